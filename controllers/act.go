@@ -26,7 +26,7 @@ func (p *pass) act(ctx context.Context, plan lifecycle.Plan) error {
 	if plan.Idle() {
 		return nil
 	}
-	if err := p.confirm(ctx); err != nil {
+	if err := p.confirm(ctx, plan); err != nil {
 		return err
 	}
 	if plan.DeleteJob {
@@ -62,31 +62,36 @@ func (p *pass) act(ctx context.Context, plan lifecycle.Plan) error {
 }
 
 // confirm checks with the API server that the cache was right, before anything is done on its word.
-func (p *pass) confirm(ctx context.Context) error {
-	for cached, live := range map[client.Object]client.Object{p.Surrogate: &v1alpha1.Surrogate{}, p.set: &v1alpha1.SampleSet{}} {
-		if err := p.live.Get(ctx, client.ObjectKeyFromObject(cached), live); client.IgnoreNotFound(err) != nil {
+func (p *pass) confirm(ctx context.Context, plan lifecycle.Plan) error {
+	for _, cached := range []client.Object{p.Surrogate, p.set} {
+		live, err := p.liveMetadata(ctx, cached)
+		if err != nil {
 			return err
 		}
-		if live.GetUID() != cached.GetUID() || live.GetGeneration() != cached.GetGeneration() {
+		if live.UID != cached.GetUID() || live.Generation != cached.GetGeneration() {
 			return errStale
 		}
 	}
-	job, err := p.observeJob(ctx, p.live)
-	if err != nil {
+	// To find a Job's pod, the API server reads all those of the namespace. Only a failure depends on it.
+	if plan.Failure != nil {
+		job, err := p.observeJob(ctx, p.live)
+		if err == nil && (job == nil || *job != *p.Job) {
+			return errStale
+		}
 		return err
 	}
-	if (job == nil) != (p.Job == nil) || job != nil && (job.UID != p.Job.UID || !p.Job.Active() && *job != *p.Job) {
+	job, err := p.liveMetadata(ctx, &batchv1.Job{ObjectMeta: p.jobMeta()})
+	if err == nil && (p.isOurs(job) != (p.Job != nil) || p.Job != nil && string(job.UID) != p.Job.UID) {
 		return errStale
 	}
-	return nil
+	return err
 }
 
 func (p *pass) deleteJob(ctx context.Context) error {
 	if p.Job == nil {
 		return nil
 	}
-	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: p.Surrogate.Namespace, Name: v1alpha1.TrainerName(p.Surrogate.Name)}}
-	err := p.client.Delete(ctx, job, client.Preconditions{UID: new(types.UID(p.Job.UID))}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	err := p.client.Delete(ctx, &batchv1.Job{ObjectMeta: p.jobMeta()}, client.Preconditions{UID: new(types.UID(p.Job.UID))}, client.PropagationPolicy(metav1.DeletePropagationBackground))
 	if client.IgnoreNotFound(err) != nil {
 		return refusal(v1alpha1.ReasonJobRefused, err)
 	}
@@ -122,6 +127,7 @@ func (p *pass) train(ctx context.Context, train lifecycle.Train) error {
 	p.Job = jobState(job, nil)
 	p.metrics.started(p.key())
 	p.tell.announce(corev1.EventTypeNormal, "Train", "TrainingStarted", fmt.Sprintf("Job %s trains %s; files: %d", job.Name, p.Wanted, len(p.listing.Files)))
+	p.tell.implies(v1alpha1.ReasonTraining)
 	return nil
 }
 

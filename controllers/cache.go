@@ -6,10 +6,13 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"example.com/surrogate-operator/api/v1alpha1"
 )
@@ -37,6 +40,7 @@ func cacheOptions(namespace string) cache.Options {
 	return options
 }
 
+// slim drops what no reconcile reads.
 func slim(item any) (any, error) {
 	if object, ok := item.(client.Object); ok {
 		object.SetManagedFields(nil)
@@ -44,11 +48,37 @@ func slim(item any) (any, error) {
 	switch object := item.(type) {
 	case *batchv1.Job:
 		object.Spec = batchv1.JobSpec{Suspend: object.Spec.Suspend}
+		object.Status = batchv1.JobStatus{Conditions: keep(object.Status.Conditions, func(c batchv1.JobCondition) bool {
+			return c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed
+		})}
 	case *corev1.Pod:
-		object.Spec = corev1.PodSpec{}
-		for i, c := range object.Status.ContainerStatuses {
-			object.Status.ContainerStatuses[i] = corev1.ContainerStatus{Name: c.Name, State: c.State, LastTerminationState: c.LastTerminationState}
+		was := object.Status
+		object.Finalizers, object.Spec = nil, corev1.PodSpec{}
+		object.Status = corev1.PodStatus{Phase: was.Phase, Reason: was.Reason, Message: was.Message}
+		object.Status.Conditions = keep(was.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == corev1.DisruptionTarget || c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse
+		})
+		for _, c := range was.ContainerStatuses {
+			object.Status.ContainerStatuses = append(object.Status.ContainerStatuses,
+				corev1.ContainerStatus{Name: c.Name, State: c.State, LastTerminationState: c.LastTerminationState})
 		}
 	}
 	return item, nil
 }
+
+// keep returns the wanted items, in memory of their own.
+func keep[T any](items []T, wanted func(T) bool) (kept []T) {
+	for _, item := range items {
+		if wanted(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// changedInCache passes the updates that slim has left something of.
+var changedInCache = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+	was := e.ObjectOld.DeepCopyObject().(client.Object)
+	was.SetResourceVersion(e.ObjectNew.GetResourceVersion())
+	return !equality.Semantic.DeepEqual(was, e.ObjectNew)
+}}

@@ -27,20 +27,26 @@ func (p *pass) isOurs(child client.Object) bool {
 	return parent(child) == p.key() && child.GetLabels()[v1alpha1.ManagedByLabel] == v1alpha1.ManagedBy
 }
 
+// liveMetadata asks the API server for that of an object. It has no UID if there is no such object.
+func (p *pass) liveMetadata(ctx context.Context, object client.Object) (*metav1.PartialObjectMetadata, error) {
+	kind, err := p.client.GroupVersionKindFor(object)
+	if err != nil {
+		return nil, err
+	}
+	live := &metav1.PartialObjectMetadata{}
+	live.SetGroupVersionKind(kind)
+	return live, client.IgnoreNotFound(p.live.Get(ctx, client.ObjectKeyFromObject(object), live))
+}
+
 // checkOurs refuses a child whose name is taken by an object of someone else's.
 func (p *pass) checkOurs(ctx context.Context, child client.Object) error {
-	kind, err := p.client.GroupVersionKindFor(child)
-	if err != nil {
+	existing, err := p.liveMetadata(ctx, child)
+	if err != nil || existing.UID == "" || p.isOurs(existing) {
 		return err
-	}
-	existing := &metav1.PartialObjectMetadata{}
-	existing.SetGroupVersionKind(kind)
-	if err := p.live.Get(ctx, client.ObjectKeyFromObject(child), existing); err != nil || p.isOurs(existing) {
-		return client.IgnoreNotFound(err)
 	}
 	return &lifecycle.Obstacle{
 		Reason:  v1alpha1.ReasonNameTaken,
-		Message: fmt.Sprintf("%s %s exists, and is not this Surrogate's; delete it, or rename the Surrogate", kind.Kind, child.GetName()),
+		Message: fmt.Sprintf("%s %s exists, and is not this Surrogate's; delete it, or rename the Surrogate", existing.Kind, child.GetName()),
 	}
 }
 

@@ -42,7 +42,7 @@ func TestApplyToReadyAndRetrain(t *testing.T) {
 	if rig.Get(n.Tenant, n.Set); n.Set.Status.Files != 2 || !listed(n.Set) {
 		t.Errorf("the SampleSet's status is %+v", n.Set.Status)
 	}
-	for _, reason := range []string{"TrainingStarted", "Promoted", "SamplesChanged", v1alpha1.ReasonModelCurrent} {
+	for _, reason := range []string{"TrainingStarted", "Promoted", "SamplesChanged", v1alpha1.ReasonTargetMet} {
 		n.awaitEvent(corev1.EventTypeNormal, reason)
 	}
 	rig.Must(t, testutil.GatherAndCompare(n.metrics, strings.NewReader(fmt.Sprintf(`
@@ -239,4 +239,13 @@ func TestCapOnJobs(t *testing.T) {
 	n.wantJobs(1)
 	release()
 	n.AwaitModel(40)
+}
+
+// Each such listing has the API server read every pod of the namespace, which makes a fleet's training quadratic.
+func TestSuccessfulTrainingListsNoPods(t *testing.T) {
+	n, _ := trained(t)
+	n.Land("b")
+	if n.AwaitModel(80); n.podLists.Load() != 0 {
+		t.Errorf("the trainer's pods were listed %d times", n.podLists.Load())
+	}
 }

@@ -76,6 +76,9 @@ func (p *pass) inspect(ctx context.Context, entry artifact.Entry, verify bool) (
 		return found, &lifecycle.Obstacle{Reason: v1alpha1.ReasonNewerFormat, Message: err.Error(), Lasting: true}
 	case store.ReasonOf(err) == store.NotFound:
 		return found, errStale
+	case store.ReasonOf(err) == store.AccessDenied && !verify:
+		// An old revision that was archived, or whose key was revoked, must not hold up new ones. Its ETag will not show a cure.
+		found.fingerprint, found.stored.Damage, found.stored.Unreadable = "", err.Error(), true
 	case err != nil:
 		return found, err
 	default:

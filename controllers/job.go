@@ -6,6 +6,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"example.com/surrogate-operator/api/v1alpha1"
 	"example.com/surrogate-operator/controllers/lifecycle"
@@ -27,8 +28,12 @@ const (
 	startAllowance = time.Hour
 )
 
-// newJob returns the Job that trains the wanted revision. Its name is always the
-// same, so the API server itself sees to it that a Surrogate has one at a time.
+// jobMeta names the Surrogate's Job. The name is always the same, so the API server itself sees to it that there is one at a time.
+func (p *pass) jobMeta() metav1.ObjectMeta {
+	return metav1.ObjectMeta{Namespace: p.Surrogate.Namespace, Name: v1alpha1.TrainerName(p.Surrogate.Name)}
+}
+
+// newJob returns the Job that trains the wanted revision.
 func (p *pass) newJob() *batchv1.Job {
 	s := p.Surrogate
 	samples, artifacts := p.set.Spec.Source.SecretRef, p.artifacts().SecretRef
@@ -48,7 +53,7 @@ func (p *pass) newJob() *batchv1.Job {
 	template.Annotations["sidecar.istio.io/nativeSidecar"] = "true"
 	template.Annotations["config.alpha.linkerd.io/proxy-enable-native-sidecar"] = "true"
 
-	meta := p.childMeta(v1alpha1.TrainerName(s.Name), v1alpha1.TrainerComponent, s.Spec.Trainer.Labels)
+	meta := p.childMeta(p.jobMeta().Name, v1alpha1.TrainerComponent, s.Spec.Trainer.Labels)
 	meta.Labels[v1alpha1.RevisionLabel] = p.Wanted
 	meta.Annotations[specAnnotation], meta.Annotations[trainerAnnotation] = p.Spec, p.Trainer
 	meta.Annotations[imageAnnotation], meta.Annotations[retryAnnotation] = p.Image, lifecycle.Echo(s.Annotations[v1alpha1.RetryAnnotation])

@@ -25,8 +25,8 @@ const noPodYet = "its pod has yet to be created"
 
 // observeJob reads the Surrogate's Job, if it has one, from the cache or from the API server.
 func (p *pass) observeJob(ctx context.Context, from client.Reader) (*lifecycle.Job, error) {
-	var job batchv1.Job
-	err := from.Get(ctx, client.ObjectKey{Namespace: p.Surrogate.Namespace, Name: v1alpha1.TrainerName(p.Surrogate.Name)}, &job)
+	job := batchv1.Job{ObjectMeta: p.jobMeta()}
+	err := from.Get(ctx, client.ObjectKeyFromObject(&job), &job)
 	if err != nil || !p.isOurs(&job) {
 		return nil, client.IgnoreNotFound(err)
 	}

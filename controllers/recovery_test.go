@@ -2,13 +2,16 @@ package controllers
 
 import (
 	"fmt"
+	"net/http"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"example.com/surrogate-operator/api/v1alpha1"
+	"example.com/surrogate-operator/internal/store"
 	"example.com/surrogate-operator/model/manifest"
 	"example.com/surrogate-operator/test/rig"
 )
@@ -105,6 +108,35 @@ func TestDamagedArtifactIsRebuilt(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestArchivedRevisionHoldsUpOnlyItsOwnPin(t *testing.T) {
+	n, first := trained(t)
+	n.Land("b")
+	n.AwaitModel(80)
+	n.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, store http.Handler) {
+		if r.Method == http.MethodGet && strings.Contains(r.URL.Path, string(first.Revision)) {
+			http.Error(w, "<Error><Code>InvalidObjectState</Code></Error>", http.StatusForbidden)
+			return
+		}
+		store.ServeHTTP(w, r)
+	})
+	n.look()
+	n.Land("c")
+	third := n.AwaitModel(120)
+	oldest := func() v1alpha1.RevisionState { return n.Surrogate.Status.History[2].State }
+	if oldest() != v1alpha1.StateUnreadable {
+		t.Errorf("history is %+v", n.Surrogate.Status.History)
+	}
+
+	n.Edit(func(s *v1alpha1.Surrogate) { s.Spec.Pin = first.Revision })
+	n.AwaitReason(v1alpha1.Ready, string(store.AccessDenied), "archived")
+	if n.Surrogate.Status.Current.Revision != third.Revision {
+		t.Errorf("the current model is %+v", n.Surrogate.Status.Current)
+	}
+	n.Edit(func(s *v1alpha1.Surrogate) { s.Spec.Pin = "" })
+	n.Proxy.Intercept(nil)
+	n.Await("the restored revision to be read", func() bool { return oldest() == v1alpha1.StateSuperseded })
 }
 
 func TestDamagedLedgerIsRewritten(t *testing.T) {

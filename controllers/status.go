@@ -42,9 +42,14 @@ type announcer struct {
 	recorder events.EventRecorder
 	log      logr.Logger
 	object   client.Object
+	// told lists the reasons that need no event of their own any more.
+	told []string
 }
 
-func (a announcer) announce(kind, action, reason, message string) {
+// implies notes that an event has already said what these reasons would.
+func (a *announcer) implies(reasons ...string) { a.told = append(a.told, reasons...) }
+
+func (a *announcer) announce(kind, action, reason, message string) {
 	a.log.Info(message, "reason", reason)
 	a.recorder.Eventf(a.object, nil, kind, reason, action, "%s", lifecycle.Clip(message, maxNote))
 }
@@ -56,15 +61,15 @@ var routineReasons = []string{
 }
 
 // changes announces each reason that is new among the conditions, once.
-func (a announcer) changes(before, after []metav1.Condition) {
-	announced := []string{v1alpha1.ReasonNoModel}
+func (a *announcer) changes(before, after []metav1.Condition) {
+	a.implies(v1alpha1.ReasonNoModel)
 	// Training, Reconciling and Stalled only repeat these.
 	for _, kind := range []string{v1alpha1.Ready, v1alpha1.Accurate, v1alpha1.UpToDate, v1alpha1.Serving} {
 		was, is := meta.FindStatusCondition(before, kind), meta.FindStatusCondition(after, kind)
-		if is == nil || was != nil && was.Reason == is.Reason || slices.Contains(announced, is.Reason) {
+		if is == nil || was != nil && was.Reason == is.Reason || slices.Contains(a.told, is.Reason) {
 			continue
 		}
-		announced = append(announced, is.Reason)
+		a.implies(is.Reason)
 		severity := corev1.EventTypeNormal
 		// Serving stays True while the old servers answer, even if the new ones cannot start.
 		good := is.Status == metav1.ConditionTrue && kind != v1alpha1.Serving

@@ -52,6 +52,8 @@ type tenant struct {
 	t *testing.T
 	// jobs counts the Jobs that they created, and writes all their requests to the API server but reads.
 	jobs, writes atomic.Int64
+	// podLists counts their searches for one Surrogate's pods.
+	podLists atomic.Int64
 	// watches holds the label selector of each resource that they watch.
 	watches sync.Map
 	// watchDelay holds back what they hear from the API server.
@@ -215,6 +217,8 @@ func (t tap) RoundTrip(r *http.Request) (*http.Response, error) {
 	case r.URL.Query().Has("watch"):
 		t.watches.Store(path.Base(r.URL.Path), r.URL.Query().Get("labelSelector"))
 		response.Body = delayed{response.Body, t.watchDelay}
+	case strings.HasSuffix(r.URL.Path, "/pods") && strings.Contains(r.URL.Query().Get("labelSelector"), v1alpha1.NameLabel):
+		t.podLists.Add(1)
 	}
 	return response, err
 }

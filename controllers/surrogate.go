@@ -74,7 +74,7 @@ func addSurrogateReconciler(ctx context.Context, mgr manager.Manager, buckets *b
 	for _, child := range []client.Object{&batchv1.Job{}, &corev1.Pod{}, &appsv1.Deployment{}, &corev1.Service{}} {
 		b = b.Watches(child, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
 			return []reconcile.Request{{NamespacedName: parent(o)}}
-		}))
+		}), builder.WithPredicates(changedInCache))
 	}
 	return b.Complete(r)
 }
@@ -168,6 +168,7 @@ func (p *pass) writeStatus(ctx context.Context, status v1alpha1.SurrogateStatus)
 	}
 	if now, was := status.Current, before.Current; now != nil && (was == nil || was.Digest != now.Digest) {
 		p.tell.announce(corev1.EventTypeNormal, "Promote", "Promoted", fmt.Sprintf("%s, trained on %d samples, is the current model at %s", now.Revision, now.Samples, now.URL))
+		p.tell.implies(v1alpha1.ReasonModelCurrent, v1alpha1.ReasonLatestSamples)
 	}
 	p.tell.changes(before.Conditions, status.Conditions)
 	return nil

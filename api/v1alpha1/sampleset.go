@@ -73,7 +73,7 @@ type Bucket struct {
 	URL string `json:"url"`
 	// Endpoint is the store's address, such as https://s3.example.net. The default is AWS.
 	// +kubebuilder:validation:MaxLength=256
-	// +kubebuilder:validation:Pattern=`^https?://[^/@?#\s]+/?$`
+	// +kubebuilder:validation:XValidation:rule="self.matches('^https?://[^/@?#[:space:]]+/?$')",message="must be https://HOST[:PORT], or http://HOST[:PORT] for a store without TLS, with no path and no keys"
 	Endpoint string `json:"endpoint,omitempty"`
 	// Region is the bucket's region. By default the store is asked.
 	// +kubebuilder:validation:MaxLength=63

@@ -78,6 +78,7 @@ func TestSchema(t *testing.T) {
 		{set, `join: Key`, "key is required"},
 		{set, `source: {url: "https://runs/"}`, "spec.source.url"},
 		{set, `source: {url: "s3://runs/", endpoint: "https://key:secret@s3.example.net"}`, "spec.source.endpoint"},
+		{set, `source: {url: "s3://runs/", endpoint: "minio:9000"}`, "http://HOST[:PORT] for a store without TLS"},
 		{set, `source: {url: "s3://runs/", secretRef: {name: s3, namespace: other}}`, "unknown field"},
 		{surrogate, ``, ""},
 		{surrogate, `accuracy: {target: 0.02, confidence: 0.95, outputs: [{name: t, absoluteTarget: 1.5}]}, fit: {method: Adaptive, transform: Auto},

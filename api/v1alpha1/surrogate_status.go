@@ -170,7 +170,7 @@ type Latest struct {
 
 // RevisionState says what became of a stored revision.
 //
-// +kubebuilder:validation:Enum=Current;Superseded;Held;Corrupt
+// +kubebuilder:validation:Enum=Current;Superseded;Held;Corrupt;Unreadable
 type RevisionState string
 
 // The states of a stored revision.
@@ -183,6 +183,8 @@ const (
 	StateHeld RevisionState = "Held"
 	// StateCorrupt fails its checksums.
 	StateCorrupt RevisionState = "Corrupt"
+	// StateUnreadable is archived, or closed to these credentials.
+	StateUnreadable RevisionState = "Unreadable"
 )
 
 // HistoryEntry is one stored revision.

@@ -132,7 +132,9 @@ func (o Observation) historyEntry(s Stored, current string) v1alpha1.HistoryEntr
 		entry.State = v1alpha1.StateCurrent
 	}
 	if !o.Folder.Intact(s.Revision) {
-		entry.State = v1alpha1.StateCorrupt
+		if entry.State = v1alpha1.StateCorrupt; s.Unreadable {
+			entry.State = v1alpha1.StateUnreadable
+		}
 		return entry
 	}
 	entry.Samples, entry.Terms = int64(s.Manifest.Samples), int64(s.Manifest.Terms)

@@ -68,6 +68,8 @@ type Stored struct {
 	Complete bool
 	// Damage says how a complete revision fails its checksums.
 	Damage string
+	// Unreadable says that the damage is only the store's refusal to give the manifest. No Critical revision has it.
+	Unreadable bool
 	// Manifest and Digest are set if the manifest could be read. Of a revision
 	// that is not Critical, Manifest may have only its samples, terms and error.
 	Manifest *manifest.Manifest

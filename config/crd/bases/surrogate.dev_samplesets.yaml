@@ -401,8 +401,11 @@ spec:
                     description: Endpoint is the store's address, such as https://s3.example.net.
                       The default is AWS.
                     maxLength: 256
-                    pattern: ^https?://[^/@?#\s]+/?$
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be https://HOST[:PORT], or http://HOST[:PORT]
+                        for a store without TLS, with no path and no keys
+                      rule: self.matches('^https?://[^/@?#[:space:]]+/?$')
                   include:
                     description: |-
                       Include lists patterns for the sample files, relative to the URL. "**"

@@ -140,8 +140,11 @@ spec:
                     description: Endpoint is the store's address, such as https://s3.example.net.
                       The default is AWS.
                     maxLength: 256
-                    pattern: ^https?://[^/@?#\s]+/?$
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be https://HOST[:PORT], or http://HOST[:PORT]
+                        for a store without TLS, with no path and no keys
+                      rule: self.matches('^https?://[^/@?#[:space:]]+/?$')
                   region:
                     description: Region is the bucket's region. By default the store
                       is asked.
@@ -997,6 +1000,7 @@ spec:
                       - Superseded
                       - Held
                       - Corrupt
+                      - Unreadable
                       type: string
                     terms:
                       description: Terms is the number of terms of the largest expansion.
