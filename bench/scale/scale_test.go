@@ -18,6 +18,7 @@ import (
 
 	"github.com/prometheus/procfs"
 	"golang.org/x/sync/errgroup"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -188,4 +189,39 @@ func BenchmarkObjects(b *testing.B) {
 		rig.Must(b, err)
 		fmt.Printf("%d objects: Ready in %.1f s, with %.1f s of the operator's CPU; peak memory %.0f MiB; the two statuses have %d bytes\n", n.Set.Status.Files, seconds, cpu, peak, len(status))
 	}
+}
+
+// BenchmarkLargestListing has two Surrogates start their Jobs on as many objects as a folder may hold, with names
+// as long as they may then be, within the chart's memory limit. The objects are made up by the proxy, so the trainers then fail.
+func BenchmarkLargestListing(b *testing.B) {
+	r := start(b)
+	n := r.NewTenant(b)
+	n.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, real http.Handler) {
+		if r.URL.Query().Get("prefix") != "runs/" {
+			real.ServeHTTP(w, r)
+			return
+		}
+		const page = 1000
+		from, _ := strconv.Atoi(r.URL.Query().Get("continuation-token"))
+		answer := fmt.Appendf(nil, "<ListBucketResult><IsTruncated>%t</IsTruncated><NextContinuationToken>%d</NextContinuationToken>", from+page < store.MaxObjects, from+page)
+		for i := from; i < from+page; i++ {
+			answer = fmt.Appendf(answer, "<Contents><Key>runs/%04d/%087d.csv</Key><Size>90</Size><ETag>%032x</ETag></Contents>", i/page, i, i)
+		}
+		_, _ = w.Write(append(answer, "</ListBucketResult>"...))
+	})
+	const limit = 1 << 30
+	b.Setenv("GOMEMLIMIT", strconv.Itoa(limit*9/10)) // as the manager sets it in a container
+	o := startOperator(b, r, "--namespace="+n.Namespace)
+	n.Set.Spec.Interval, n.Patience = "1h", 10*time.Minute
+	other := n.Surrogate.DeepCopy()
+	other.Name = "other"
+	began := time.Now()
+	n.Create(n.Set, n.Surrogate, other)
+	for _, n.Surrogate = range []*v1alpha1.Surrogate{n.Surrogate, other} {
+		n.Await("a Job", func() bool {
+			return rig.Get(n, &batchv1.Job{ObjectMeta: n.Meta(v1alpha1.TrainerName(n.Surrogate.Name))})
+		})
+	}
+	peak, cpu := o.usage()
+	fmt.Printf("%d objects: both Jobs started in %.0f s, with %.0f s of the operator's CPU; peak memory %.0f of %d MiB\n", store.MaxObjects, time.Since(began).Seconds(), cpu, peak, limit>>20)
 }

@@ -45,7 +45,8 @@ resources:
     cpu: 50m
     memory: 64Mi
   limits:
-    memory: 512Mi
+    # Enough to list the largest folder of samples that is allowed.
+    memory: 1Gi
 env: []
 podAnnotations: {}
 podLabels: {}

@@ -136,7 +136,7 @@ func choose(folder string, objects []store.Object, include, grams []string) List
 			models[parent] = true
 		}
 	}
-	l, found := Listing{Folder: folder}, false
+	l, found := Listing{Folder: folder, Files: objects[:0]}, false // in place, since there may be a million
 	for _, object := range objects {
 		switch key := object.Key; {
 		case object.Size == 0, scratch(key), isArtifact(marked, key), partOfModel(models, key):

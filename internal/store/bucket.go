@@ -16,7 +16,7 @@ import (
 
 const (
 	// The keys and ETags of one listing may take this much memory.
-	maxListingBytes = 256 << 20
+	maxListingBytes = 128 << 20
 	// A listing that takes more memory than this is large: about 100,000 objects.
 	largeListingBytes = 16 << 20
 	// objectBytes is what an Object takes beside its key and ETag.

@@ -149,7 +149,7 @@ func (r *Rig) Manager(t testing.TB, logs io.Writer, flags ...string) Process {
 	cmd := exec.Command(filepath.Join(r.dir, "manager"), append([]string{
 		"--kubeconfig=" + r.Kubeconfig, "--image=stand-in", "--metrics-bind-address=0", "--health-probe-bind-address=0",
 	}, flags...)...)
-	cmd.Env, cmd.Stderr = []string{}, logs
+	cmd.Env, cmd.Stderr = []string{"GOMEMLIMIT=" + os.Getenv("GOMEMLIMIT")}, logs
 	Must(t, cmd.Start())
 	kill := sync.OnceFunc(func() {
 		_ = cmd.Process.Kill()
