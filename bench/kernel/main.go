@@ -49,17 +49,14 @@ func operations(n, m int) []operation {
 	k.Mul(wide, f)
 	l := mat.DenseCopyOf(k)
 	kernel.Cholesky(l)
-	factor := blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: m, Stride: m, Data: l.RawMatrix().Data}
-	symmetric := func(c *mat.Dense) blas64.Symmetric {
-		return blas64.Symmetric{Uplo: blas.Lower, N: m, Stride: m, Data: c.RawMatrix().Data}
-	}
+	factor := kernel.Triangle(l)
 	vector := func(c *mat.Dense) blas64.Vector {
 		return blas64.Vector{N: len(c.RawRowView(0)), Inc: 1, Data: c.RawRowView(0)}
 	}
 	return []operation{
 		{"gemm", 2 * n * m * m, f, func(c *mat.Dense) { c.Mul(f, k) }},
-		{"syrk", n * m * m, k, func(c *mat.Dense) { blas64.Syrk(blas.Trans, 1, f.RawMatrix(), 0, symmetric(c)) }},
-		{"syrk-terms", n * m * m, k, func(c *mat.Dense) { blas64.Syrk(blas.NoTrans, 1, wide.RawMatrix(), 0, symmetric(c)) }},
+		{"syrk", n * m * m, k, func(c *mat.Dense) { blas64.Syrk(blas.Trans, 1, f.RawMatrix(), 0, kernel.Symmetric(c)) }},
+		{"syrk-terms", n * m * m, k, func(c *mat.Dense) { blas64.Syrk(blas.NoTrans, 1, wide.RawMatrix(), 0, kernel.Symmetric(c)) }},
 		{"trmm", n * m * m, f, func(c *mat.Dense) { blas64.Trmm(blas.Right, blas.Trans, 1, factor, c.RawMatrix()) }},
 		{"trsm", n * m * m, f, func(c *mat.Dense) { blas64.Trsm(blas.Right, blas.Trans, 1, factor, c.RawMatrix()) }},
 		{"cholesky", m * m * m / 3, k, func(c *mat.Dense) { kernel.Cholesky(c) }},

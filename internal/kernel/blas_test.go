@@ -186,11 +186,10 @@ func TestShortSliceIsRefused(t *testing.T) {
 
 // fitStep is the hot loop of a fit. It overwrites f and k.
 func fitStep(f, k *mat.Dense) {
-	raw := k.RawMatrix()
-	blas64.Syrk(blas.Trans, 1, f.RawMatrix(), 0, blas64.Symmetric{Uplo: blas.Lower, N: raw.Rows, Stride: raw.Stride, Data: raw.Data})
+	blas64.Syrk(blas.Trans, 1, f.RawMatrix(), 0, Symmetric(k))
 	Cholesky(k)
 	InvertLower(k)
-	blas64.Trmm(blas.Right, blas.Trans, 1, blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: raw.Rows, Stride: raw.Stride, Data: raw.Data}, f.RawMatrix())
+	blas64.Trmm(blas.Right, blas.Trans, 1, Triangle(k), f.RawMatrix())
 }
 
 func TestThreadsDoNotChangeResults(t *testing.T) {

@@ -3,6 +3,8 @@ package kernel
 import (
 	"math"
 
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -95,6 +97,18 @@ func invertLeaf(l view) {
 		}
 	}
 	l.set(x)
+}
+
+// Triangle returns the lower triangle of a square matrix as a triangular one, in the same memory.
+func Triangle(l *mat.Dense) blas64.Triangular {
+	v := square(l)
+	return blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: v.rows, Stride: v.down, Data: v.data}
+}
+
+// Symmetric returns the lower triangle of a square matrix as a symmetric one, in the same memory.
+func Symmetric(a *mat.Dense) blas64.Symmetric {
+	v := square(a)
+	return blas64.Symmetric{Uplo: blas.Lower, N: v.rows, Stride: v.down, Data: v.data}
 }
 
 func square(m *mat.Dense) view {

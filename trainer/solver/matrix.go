@@ -54,8 +54,7 @@ func accumulate(c *mat.Dense, alpha float64, a mat.Matrix, b *mat.Dense) {
 
 // square sets the lower triangle of c to that of a aᵀ, or of aᵀ a, plus beta times itself.
 func square(c *mat.Dense, beta float64, transpose blas.Transpose, a *mat.Dense) {
-	raw := c.RawMatrix()
-	blas64.Syrk(transpose, 1, a.RawMatrix(), beta, blas64.Symmetric{Uplo: blas.Lower, N: raw.Rows, Stride: raw.Stride, Data: raw.Data})
+	blas64.Syrk(transpose, 1, a.RawMatrix(), beta, kernel.Symmetric(c))
 }
 
 // cholesky is the lower triangular factor L of a positive definite matrix L Lᵀ.
@@ -77,17 +76,12 @@ func (c *cholesky) factor(n int, fill func(*mat.Dense)) bool {
 	return false
 }
 
-func (c *cholesky) triangle() blas64.Triangular {
-	raw := c.lower.RawMatrix()
-	return blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: raw.Rows, Stride: raw.Stride, Data: raw.Data}
-}
-
 // solve multiplies b by the inverse of the factored matrix.
 func (c *cholesky) solve(b *mat.Dense) {
 	n, k := b.Dims()
 	if k > 1 {
-		blas64.Trsm(blas.Left, blas.NoTrans, 1, c.triangle(), b.RawMatrix())
-		blas64.Trsm(blas.Left, blas.Trans, 1, c.triangle(), b.RawMatrix())
+		blas64.Trsm(blas.Left, blas.NoTrans, 1, kernel.Triangle(c.lower), b.RawMatrix())
+		blas64.Trsm(blas.Left, blas.Trans, 1, kernel.Triangle(c.lower), b.RawMatrix())
 		return
 	}
 	x := entries(b)

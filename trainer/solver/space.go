@@ -115,6 +115,6 @@ func (s sampleSpace) solve(b, c *mat.Dense) (z, y *mat.Dense) {
 
 func (s sampleSpace) coupling(dst *mat.Dense) {
 	s.scratch.Copy(s.set.rows)
-	blas64.Trsm(blas.Right, blas.Trans, 1, s.cholesky.triangle(), s.scratch.RawMatrix())
+	blas64.Trsm(blas.Right, blas.Trans, 1, kernel.Triangle(s.cholesky.lower), s.scratch.RawMatrix())
 	square(dst, 0, blas.NoTrans, s.scratch)
 }
