@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
@@ -15,15 +17,13 @@ import (
 // span. Gonum's SVD is slow beyond it, and the fit is the same under any rotation.
 const leading = 128
 
-// principalAxes turns the basis, in place, to modes of falling energy, and
-// returns them with their scores. Modes at the level of rounding go to the remainders.
-func (s *span) principalAxes(remainders []float64) (modes, scores *mat.Dense) {
-	if s.rank == 0 {
-		return nil, nil
-	}
+// principalAxes turns the basis, in place, to modes of falling energy, and returns them with their
+// scores. Those of the span are on mix times the basis, where nil is the identity.
+// Modes at the level of rounding go to the remainders.
+func (s *span) principalAxes(mix *mat.Dense, remainders []float64) (modes, scores *mat.Dense) {
 	m := len(remainders)
 	var old mat.Dense
-	old.CloneFrom(s.scores.Slice(0, m, 0, s.rank).T())
+	old.CloneFrom(s.used().T())
 	rotation := principalRotation(&old)
 
 	// Each mode's scores are a row here.
@@ -50,7 +50,9 @@ func (s *span) principalAxes(remainders []float64) (modes, scores *mat.Dense) {
 		scores.SetCol(i, turned.RawRowView(c))
 		chosen.SetRow(i, rotation.RawRowView(c))
 	}
-
+	if mix != nil {
+		blas64.Trmm(blas.Right, blas.NoTrans, 1, kernel.Triangle(mix), chosen.RawMatrix())
+	}
 	return combine(chosen, s.basis), scores
 }
 

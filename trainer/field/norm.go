@@ -1,9 +1,12 @@
 package field
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -12,18 +15,27 @@ import (
 	"example.com/surrogate-operator/internal/samples"
 )
 
+// saved is about how negative a semidefinite matrix is, relative to its size, once it is saved with six digits.
+const saved = 1e-5
+
+func negativeDirection() error {
+	return fault.Errorf(fault.InvalidGram, "the Gram matrix has a negative direction, so it defines no norm: it must be positive semidefinite, as a mass or stiffness matrix is")
+}
+
+func unresolved() error {
+	return fault.Errorf(fault.InvalidGram, "the samples vary almost only in directions where the Gram matrix is zero to within its rounding, so it cannot measure their errors: "+
+		"save it with all its digits, or use a definite one, such as the stiffness matrix plus the mass matrix")
+}
+
 // norm is the seminorm sqrt(x G x) of a Gram matrix G that is known only by its products.
 type norm struct {
 	gram samples.Gram
-	// sizes holds an estimate of the length of each row of G. It is nil for the identity.
+	// sizes holds an estimate of the length of each row of G.
 	sizes []float64
 }
 
 func newNorm(gram samples.Gram, width int) (*norm, error) {
 	n := &norm{gram: gram}
-	if gram == nil {
-		return n, nil
-	}
 	const probes = 6
 	random, x, image := rand.New(rand.NewPCG(0, 0)), make([]float64, width), make([]float64, width)
 	n.sizes = make([]float64, width)
@@ -63,9 +75,16 @@ func (n *norm) search(b []float64) error {
 		}
 		floats.AddScaledTo(direction, scaled, current/previous, direction)
 		n.gram.Apply(image, direction)
-		square, noise, err := n.square(direction, image)
-		if err != nil || square <= noise {
-			return err
+		// The scale is about what the square would be without cancellation.
+		square, scale := kernel.Dot(direction, image), 0.0
+		for k, value := range direction {
+			scale += n.sizes[k] * value * value
+		}
+		if square < -saved*scale {
+			return negativeDirection()
+		}
+		if square <= 16*epsilon*scale {
+			break
 		}
 		kernel.Axpy(-current/square, image, residual)
 		previous = current
@@ -73,50 +92,76 @@ func (n *norm) search(b []float64) error {
 	return nil
 }
 
-// images returns the rows of x times G, in the first rows of dst or, for the identity, x itself.
-func (n *norm) images(dst, x *mat.Dense) *mat.Dense {
-	if n.gram == nil {
-		return x
+// weights returns a factor for each value, under which G has rows of about length 1.
+// A value that G ignores gets one that keeps it well above rounding, and well below the others.
+func (n *norm) weights(offset, spans []float64) ([]float64, error) {
+	weights, largest := make([]float64, len(spans)), 0.0
+	for k, size := range n.sizes {
+		weights[k] = math.Sqrt(size)
+		largest = max(largest, weights[k]*spans[k])
 	}
-	rows, _ := x.Dims()
-	for i := range rows {
-		n.gram.Apply(dst.RawRowView(i), x.RawRowView(i))
+	if largest == 0 {
+		return nil, unresolved()
 	}
-	return top(dst, rows)
+	for k, span := range spans {
+		if weights[k] == 0 {
+			weights[k] = 1e-4 * largest / cmp.Or(span+1e-4*math.Abs(offset[k]), largest)
+		}
+	}
+	return weights, nil
 }
 
-// scale returns about what x G x would be without cancellation.
-func (n *norm) scale(x []float64) float64 {
-	if n.gram == nil {
-		return kernel.Dot(x, x)
+// factor returns the lower triangular L for which L Lᵀ holds the inner products
+// of the basis's rows, which are orthonormal once weighted. It adds to the squares what
+// is uncertain in them, so that a direction of the null space has a tiny norm, and not none.
+func (n *norm) factor(basis, scratch *mat.Dense) (lower *mat.Dense, added float64, err error) {
+	rank, _ := basis.Dims()
+	size, _ := scratch.Dims()
+	products, lower := mat.NewDense(rank, rank, nil), mat.NewDense(rank, rank, nil)
+	for from := 0; from < rank; from += size {
+		to := min(from+size, rank)
+		for i := from; i < to; i++ {
+			n.gram.Apply(scratch.RawRowView(i-from), basis.RawRowView(i))
+		}
+		products.Slice(from, to, 0, to).(*mat.Dense).Mul(top(scratch, to-from), top(basis, to).T())
 	}
-	sum := 0.0
-	for k, value := range x {
-		sum += n.sizes[k] * value * value
+	definite := func(shift float64) bool {
+		lower.Copy(products)
+		for i := range rank {
+			lower.RawRowView(i)[i] += shift
+		}
+		return kernel.Cholesky(lower)
 	}
-	return sum
+	for shift := 4 * epsilon; shift < 4*saved; shift *= 4 {
+		// Twice what is enough keeps the factor well away from singular.
+		if definite(shift) && definite(2*shift) {
+			return lower, 2 * shift, nil
+		}
+	}
+	return nil, 0, negativeDirection()
 }
 
-// square returns x G x from the image G x, and the value up to which that may be only rounding.
-func (n *norm) square(x, image []float64) (square, noise float64, err error) {
-	square = kernel.Dot(x, image)
-	if n.gram == nil {
-		return square, 0, nil
+// measure turns the span's scores to those on a basis that is orthonormal in the norm. It returns
+// the matrix that mixes the span's basis to that one, and the part of the rows that lies in the null space.
+func (n *norm) measure(s *span, weights []float64) (mix *mat.Dense, unseen float64, err error) {
+	basis, scores := top(s.basis, s.rank), s.used()
+	for i := range s.rank {
+		floats.Div(basis.RawRowView(i), weights)
 	}
-	// A semidefinite matrix that was saved with six digits is negative by about this much.
-	const saved = 1e-5
-	scale := n.scale(x)
-	if square < -saved*scale {
-		return 0, 0, fault.Errorf(fault.InvalidGram, "the Gram matrix has a negative direction, so it defines no norm: it must be positive semidefinite, as a mass or stiffness matrix is")
+	mix, added, err := n.factor(basis, s.block)
+	if err != nil {
+		return nil, 0, err
 	}
-	return max(square, 0), 16 * epsilon * scale, nil
-}
-
-// top returns the first rows of a.
-func top(a *mat.Dense, rows int) *mat.Dense { return between(a, 0, rows) }
-
-// between returns the rows of a from one place up to another.
-func between(a *mat.Dense, from, to int) *mat.Dense {
-	_, columns := a.Dims()
-	return a.Slice(from, to, 0, columns).(*mat.Dense)
+	var hidden mat.Dense
+	hidden.CloneFrom(scores)
+	triangle := kernel.Triangle(mix)
+	uncertain := math.Sqrt(added) * mat.Norm(scores, 2)
+	blas64.Trmm(blas.Right, blas.NoTrans, 1, triangle, scores.RawMatrix())
+	if !(2*uncertain < mat.Norm(scores, 2)) {
+		return nil, 0, unresolved()
+	}
+	kernel.InvertLower(mix)
+	// A direction whose square is g counts added / (g + added) of its own.
+	blas64.Trmm(blas.Right, blas.Trans, added, triangle, hidden.RawMatrix())
+	return mix, min(mat.Norm(&hidden, 2)/uncertain, 1), nil
 }

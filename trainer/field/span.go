@@ -15,28 +15,39 @@ import (
 // direction is orthogonalised twice, and small ones are taken from what large
 // ones leave, so that accuracy is not held to the square root of rounding.
 type span struct {
-	norm *norm
 	// level is the norm of a remainder that is only rounding.
 	level float64
 	// The first rank rows of basis and columns of scores are in use. The pages of
 	// the other rows are never touched, and so take no memory.
 	basis, scores *mat.Dense
 	rank          int
-	// block, image and fresh each hold a block of rows.
-	block, image, fresh *mat.Dense
+	// block and fresh each hold a block of rows.
+	block, fresh *mat.Dense
 }
 
-func newSpan(n *norm, m, width int, level float64) *span {
-	most := min(m, width)
-	return &span{norm: n, level: level, basis: mat.NewDense(most, width, nil), scores: mat.NewDense(m, most, nil)}
+// newSpan spans the rows that a function gives, and sets their remainders, of which there is one for each.
+func newSpan(width int, level float64, row func(dst []float64, i int), remainders []float64) *span {
+	m := len(remainders)
+	most, size := min(m, width), min(max(m/16, 4), 96)
+	s := &span{
+		level: level, basis: mat.NewDense(most, width, nil), scores: mat.NewDense(m, most, nil),
+		block: mat.NewDense(size, width, nil), fresh: mat.NewDense(size, width, nil),
+	}
+	for from := 0; from < m; from += size {
+		s.extend(from, min(from+size, m), row, remainders)
+	}
+	return s
+}
+
+// used returns the columns of the scores that are in use.
+func (s *span) used() *mat.Dense {
+	m, _ := s.scores.Dims()
+	return s.scores.Slice(0, m, 0, s.rank).(*mat.Dense)
 }
 
 // extend takes in the rows from one place up to another, and sets their scores and remainders.
-func (s *span) extend(from, to int, row func(dst []float64, i int), remainders []float64) error {
-	most, width := s.basis.Dims()
-	if s.block == nil {
-		s.block, s.image, s.fresh = mat.NewDense(to-from, width, nil), mat.NewDense(to-from, width, nil), mat.NewDense(to-from, width, nil)
-	}
+func (s *span) extend(from, to int, row func(dst []float64, i int), remainders []float64) {
+	most, _ := s.basis.Dims()
 	x := top(s.block, to-from)
 	for i := range to - from {
 		row(x.RawRowView(i), from+i)
@@ -46,9 +57,9 @@ func (s *span) extend(from, to int, row func(dst []float64, i int), remainders [
 			s.project(x, known, s.scores.Slice(from, to, known, s.rank).(*mat.Dense))
 			known = s.rank
 		}
-		mix, err := s.independent(x, s.level*s.level, remainders[from:to])
-		if err != nil || mix == nil || s.rank == most {
-			return err
+		mix := independent(x, s.level*s.level, remainders[from:to])
+		if mix == nil || s.rank == most {
+			return
 		}
 		count, _ := mix.Dims()
 		fresh := top(s.fresh, count)
@@ -57,8 +68,8 @@ func (s *span) extend(from, to int, row func(dst []float64, i int), remainders [
 			s.project(fresh, 0, mat.NewDense(count, s.rank, nil))
 		}
 		// A direction that loses half its length to the basis was only rounding.
-		if mix, err = s.independent(fresh, 0.25, make([]float64, count)); err != nil || mix == nil {
-			return err
+		if mix = independent(fresh, 0.25, make([]float64, count)); mix == nil {
+			return
 		}
 		count, _ = mix.Dims()
 		count = min(count, most-s.rank)
@@ -70,31 +81,27 @@ func (s *span) extend(from, to int, row func(dst []float64, i int), remainders [
 // project takes out of x its parts along the basis from the given row on, and sets parts to them.
 func (s *span) project(x *mat.Dense, from int, parts *mat.Dense) {
 	basis := between(s.basis, from, s.rank)
-	parts.Mul(s.norm.images(s.image, x), basis.T())
+	parts.Mul(x, basis.T())
 	blas64.Gemm(blas.NoTrans, blas.NoTrans, -1, parts.RawMatrix(), basis.RawMatrix(), 1, x.RawMatrix())
 }
 
 // independent sets norms to those of the rows of x. It returns the mixtures of
 // them that are orthonormal, for as many as are clearly independent and have a
 // square above least; or nil if there are none.
-func (s *span) independent(x *mat.Dense, least float64, norms []float64) (*mat.Dense, error) {
-	images := s.norm.images(s.image, x)
+func independent(x *mat.Dense, least float64, norms []float64) *mat.Dense {
 	floors, significant := make([]float64, len(norms)), false
 	for i := range norms {
-		square, noise, err := s.norm.square(x.RawRowView(i), images.RawRowView(i))
-		if err != nil {
-			return nil, err
-		}
+		square := kernel.Dot(x.RawRowView(i), x.RawRowView(i))
 		// Inner products resolve a row only down to a part of its own length.
-		norms[i], floors[i] = math.Sqrt(square), max(least, noise, 1e-8*square)
-		significant = significant || square > floors[i]
+		norms[i], floors[i] = math.Sqrt(square), max(least, 1e-8*square)
+		significant = significant || square > least
 	}
 	if !significant {
-		return nil, nil
+		return nil
 	}
 	var products mat.Dense
-	products.Mul(images, x.T())
-	return orthonormalise(&products, floors), nil
+	products.Mul(x, x.T())
+	return orthonormalise(&products, floors)
 }
 
 // orthonormalise runs Gram-Schmidt on vectors that are given by their inner
@@ -128,4 +135,13 @@ func orthonormalise(products *mat.Dense, floors []float64) *mat.Dense {
 		return nil
 	}
 	return top(directions, count)
+}
+
+// top returns the first rows of a.
+func top(a *mat.Dense, rows int) *mat.Dense { return between(a, 0, rows) }
+
+// between returns the rows of a from one place up to another.
+func between(a *mat.Dense, from, to int) *mat.Dense {
+	_, columns := a.Dims()
+	return a.Slice(from, to, 0, columns).(*mat.Dense)
 }
