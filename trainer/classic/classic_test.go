@@ -194,6 +194,19 @@ func TestLeastSquaresChoosesAStableSet(t *testing.T) {
 	}
 }
 
+// With 8 inputs, 106 samples just admit the 53 terms of order 4, where four fifths of them admit 17.
+func TestLeastSquaresTakesALargerSetOnlyIfItPredictsBetter(t *testing.T) {
+	for want, f := range map[int]function{
+		2: func(x []float64) []float64 { return []float64{floats.Sum(x)} },
+		3: func(x []float64) []float64 { return []float64{floats.Dot(x, x)} },
+		4: func(x []float64) []float64 { return []float64{x[0], 3 * x[1] * x[2]} },
+	} {
+		if got := mustFit(t, LeastSquares(recipe.Fit{}), f.sample(1, 8, 106, 0.3)).Report.Order; got != want {
+			t.Errorf("the order is %d, want %d", got, want)
+		}
+	}
+}
+
 func TestLeastSquaresRefusesWhatTheSamplesCannotDetermine(t *testing.T) {
 	quadratic := LeastSquares(recipe.Fit{IndexSet: &recipe.IndexSet{TotalDegree: 2}})
 	_, err := quadratic(t.Context(), smooth.sample(1, 3, 9, 0))

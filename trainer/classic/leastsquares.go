@@ -2,8 +2,6 @@ package classic
 
 import (
 	"context"
-	"errors"
-	"sort"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -28,25 +26,12 @@ func LeastSquares(settings recipe.Fit) method.Method {
 		if settings.IndexSet != nil {
 			return leastSquaresOn(ctx, *settings.IndexSet, p)
 		}
-		// Dependent inputs may determine only a smaller cross than independent ones would.
-		for order := stableOrder(p); ; order = max(order*3/4, 2) {
-			fit, err := leastSquaresOn(ctx, recipe.IndexSet{Order: order}, p)
-			if refusal, ok := errors.AsType[*fault.Error](err); !ok || refusal.Reason != fault.TooFewSamples || order == 2 {
-				return fit, err
-			}
+		order, err := bestOrder(ctx, p)
+		if err != nil {
+			return nil, err
 		}
+		return leastSquaresOn(ctx, recipe.IndexSet{Order: order}, p)
 	}
-}
-
-// stableOrder returns the order of the largest hyperbolic cross that has at most
-// m/2 terms and a weighted cardinality of at most 4 m, for m samples. It is at least 2.
-func stableOrder(p *method.Problem) int32 {
-	m, _ := p.Values.Dims()
-	highest := OrderWithin(highestDegrees(p.Axes), min(m/2, termBudget(m)))
-	return int32(2 + sort.Search(highest-2, func(i int) bool {
-		d, err := newDesign(recipe.IndexSet{Order: int32(i + 3)}, p)
-		return err != nil || d.weightedCardinality() > 4*float64(m)
-	}))
 }
 
 func (d *design) weightedCardinality() float64 { return floats.Dot(d.weights, d.weights) }
@@ -77,14 +62,19 @@ func leastSquaresOn(ctx context.Context, set recipe.IndexSet, p *method.Problem)
 	return fit, nil
 }
 
-// leastSquares solves the normal equations, and refines the solution against the
-// features until it is as accurate as an orthogonal factorisation would make it.
-func leastSquares(ctx context.Context, features, values *mat.Dense) (*mat.Dense, manifest.Stability, error) {
+// whitening returns the inverse of the Cholesky factor of the normal equations' matrix.
+// It mixes each term with those before it, to features that are orthonormal over the samples.
+func whitening(ctx context.Context, features *mat.Dense) (*mat.Dense, manifest.Stability, error) {
 	n, m := features.Dims()
-	_, k := values.Dims()
-	// The matrix of the normal equations becomes its Cholesky factor, and then the inverse of that.
 	factor := mat.NewDense(n, n, nil)
-	blas64.Syrk(blas.NoTrans, 1/float64(m), features.RawMatrix(), 0, blas64.Symmetric{Uplo: blas.Lower, N: n, Stride: n, Data: factor.RawMatrix().Data})
+	// A part of the samples at a time, so that a large fit can be cancelled.
+	const part = 1024
+	for from := 0; from < m && ctx.Err() == nil; from += part {
+		blas64.Syrk(blas.NoTrans, 1/float64(m), features.Slice(0, n, from, min(from+part, m)).(*mat.Dense).RawMatrix(), 1, kernel.Symmetric(factor))
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, manifest.Stability{}, err
+	}
 	var s manifest.Stability
 	if kernel.Cholesky(factor) {
 		s.Beta = largestEigenvalue(factor)
@@ -96,7 +86,18 @@ func leastSquares(ctx context.Context, features, values *mat.Dense) (*mat.Dense,
 			"as some sum of the terms is all but zero at every sample: "+
 			"add samples that vary the inputs independently, use a smaller index set, or use another method", m, n)
 	}
+	return factor, s, nil
+}
 
+// leastSquares solves the normal equations, and refines the solution against the
+// features until it is as accurate as an orthogonal factorisation would make it.
+func leastSquares(ctx context.Context, features, values *mat.Dense) (*mat.Dense, manifest.Stability, error) {
+	factor, s, err := whitening(ctx, features)
+	if err != nil {
+		return nil, s, err
+	}
+	n, m := features.Dims()
+	_, k := values.Dims()
 	coefficients := mat.NewDense(n, k, nil)
 	var residuals, gradient, half mat.Dense
 	// Each round multiplies the error by about the rounding error times beta / alpha.
