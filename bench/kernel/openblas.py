@@ -60,7 +60,9 @@ def shortest(name: str, n: int, m: int, runs: int) -> float:
 
 
 def main() -> None:
-    info = next(i for i in threadpool_info() if i["internal_api"] == "openblas")
+    info = next((i for i in threadpool_info() if i["internal_api"] == "openblas"), None)
+    if info is None:
+        sys.exit("this SciPy has no OpenBLAS: run under hack/with-tools.sh bench")
     print(
         f"OpenBLAS {info['version']} ({info['architecture']}), threads: {info['num_threads']}",
         flush=True,

@@ -2,8 +2,8 @@
 //
 // One micro-kernel, generated for AVX2, AVX-512 and NEON and chosen at run time,
 // multiplies a small tile. A cache-blocked product is built on it, and the
-// symmetric and triangular operations on that. Importing the package makes it
-// gonum's BLAS, so that it also serves mat and LAPACK.
+// symmetric and triangular operations on that. Where the processor has one of those,
+// importing the package makes it gonum's BLAS, so that it also serves mat and LAPACK.
 //
 // Large operations use the cores that other callers leave spare. Results do not
 // depend on the number of threads, and no call allocates.

@@ -23,11 +23,14 @@ func onEachProcessor(t *testing.T, test func(*testing.T, source)) {
 		if testing.Short() && cpu != supported()[0] {
 			break
 		}
-		t.Run(cpu.name, func(t *testing.T) { test(t, source{rand.New(rand.NewPCG(1, 2))}) })
+		t.Run(cpu.name, func(t *testing.T) { test(t, source{rand.New(rand.NewPCG(1, 2)), t}) })
 	}
 }
 
-type source struct{ *rand.Rand }
+type source struct {
+	*rand.Rand
+	t *testing.T
+}
 
 func pick[T any](s source, options ...T) T { return options[s.IntN(len(options))] }
 
@@ -46,7 +49,7 @@ func (s source) matrix(t blas.Transpose, rows, cols int) ([]float64, int) {
 		rows, cols = cols, rows
 	}
 	stride := max(1, cols+pick(s, 0, 0, 3))
-	data := make([]float64, max(0, (rows-1)*stride+cols))
+	data := guarded(s.t, max(0, (rows-1)*stride+cols))
 	for i := range data {
 		data[i] = math.NaN()
 		if i%stride < cols {
@@ -141,6 +144,12 @@ func TestVectors(t *testing.T) {
 			likeGonum(t, "Dgemv T "+name, s.vector(n+9), func(impl blas.Float64, x []float64) {
 				impl.Dgemv(blas.Trans, m, n, alpha, a, lda, y, 1, beta, x[:n], 1)
 			})
+			gappy := s.vector(2 * m)
+			likeGonum(t, "Dgemv with gaps "+name, gappy, func(impl blas.Float64, y []float64) { impl.Dgemv(blas.NoTrans, m, n, alpha, a, lda, x, 1, beta, y, 2) })
+			likeGonum(t, "Dger with gaps "+name, a, func(impl blas.Float64, a []float64) { impl.Dger(m, n, alpha, gappy, 2, x, 1, a, lda) })
+			likeGonum(t, "Dgemv over NaN "+name, slices.Repeat([]float64{math.NaN()}, m), func(impl blas.Float64, y []float64) {
+				impl.Dgemv(blas.NoTrans, m, n, alpha, a, lda, x, 1, 0, y, 1)
+			})
 			likeGonum(t, "Dger "+name, a, func(impl blas.Float64, a []float64) { impl.Dger(m, n, alpha, y, 1, x, 1, a, lda) })
 			z := s.vector(n + 9)
 			likeGonum(t, "Daxpy "+name, z, func(impl blas.Float64, z []float64) { impl.Daxpy(n, alpha, x, 1, z, 1) })
@@ -198,7 +207,7 @@ func TestThreadsDoNotChangeResults(t *testing.T) {
 	if testing.Short() {
 		n, m = 301, 223
 	}
-	f := mat.NewDense(n, m, source{rand.New(rand.NewPCG(3, 4))}.vector(n*m))
+	f := mat.NewDense(n, m, source{rand.New(rand.NewPCG(3, 4)), t}.vector(n*m))
 	result := func() *mat.Dense {
 		g, out := mat.DenseCopyOf(f), new(mat.Dense)
 		fitStep(g, mat.NewDense(m, m, nil))
@@ -225,8 +234,8 @@ func TestThreadsDoNotChangeResults(t *testing.T) {
 
 func TestNoAllocation(t *testing.T) {
 	const n, m = 220, 200
-	f, k := mat.NewDense(n, m, source{rand.New(rand.NewPCG(5, 6))}.vector(n*m)), mat.NewDense(m, m, nil)
-	if count := testing.AllocsPerRun(2, func() { fitStep(f, k) }); count > 0 {
+	f, k := mat.NewDense(n, m, source{rand.New(rand.NewPCG(5, 6)), t}.vector(n*m)), mat.NewDense(m, m, nil)
+	if count := testing.AllocsPerRun(2, func() { fitStep(f, k) }); count > 0 && cpu != portable {
 		t.Errorf("%v allocations a step", count)
 	}
 }
