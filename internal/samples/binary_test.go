@@ -7,12 +7,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"strconv"
-	"strings"
 	"testing"
-
-	"github.com/parquet-go/parquet-go"
-	"github.com/xuri/excelize/v2"
 
 	"example.com/surrogate-operator/api/recipe"
 )
@@ -68,6 +63,14 @@ func TestNumPy(t *testing.T) {
 	cases := []reading{
 		{name: "npz", files: files{"d.npz": zipped("x.npy", x, "mesh.npy", array([]int{2}, 0, 1), "y.npy", y)}, recipe: pick("x", "y"), want: want},
 		{name: "npz by columns", files: files{"d.npz": zipped("x.npy", x, "y.npy", y)}, recipe: pick("x_1 x_2", "y"), want: want},
+		{name: "npz by a later column", files: files{"d.npz": zipped("x.npy", x, "y.npy", y)}, recipe: pick("x_2", "y"), want: "x_2=[-2 4 6] y=[[7] [8] [9]]"},
+		{name: "npz with names", files: files{"d.npz": zipped("x.npy", x, "names.npy", npy("<U1", false, []int{2}), "y.npy", y)}, recipe: pick("*", "y"), want: want},
+		{name: "npz batches with labels", files: files{
+			"1.npz": zipped("x.npy", array([]int{2}, 1, 2), "y.npy", array([]int{2}, 3, 4), "run.npy", array(nil, 1)),
+			"2.npz": zipped("x.npy", array([]int{2}, 5, 6), "y.npy", array([]int{2}, 7, 8), "id.npy", npy("<U1", false, []int{2})),
+		}, recipe: pick("x", "y"), want: "x=[1 2 5 6] y=[[3] [4] [7] [8]]"},
+		{name: "two arrays in a file", files: files{"x.npy": x + x, "y.npy": y}, recipe: pick("x", "y"), fails: []string{"x.npy", "after its array"}},
+		{name: "a wrong checksum", files: files{"x.npy": gzipped(x)[:len(gzipped(x))-8] + "12345678", "y.npy": y}, recipe: pick("x", "y"), fails: []string{"x.npy", "checksum"}},
 		{name: "npz of uneven arrays", files: files{"d.npz": zipped("x.npy", x, "mesh.npy", array([]int{2}, 0, 1), "y.npy", y)}, recipe: pick("*", "y"), fails: []string{"mesh has 2"}},
 		{name: "npz of one run", files: files{
 			"1.npz": zipped("a.npy", array(nil, 1), "u.npy", npy("<f8", true, []int{2, 2}, 1, 3, 2, 4)),
@@ -93,81 +96,4 @@ func TestNumPy(t *testing.T) {
 		cases = append(cases, reading{name: name, files: files{"x.npy": content, "y.npy": y}, recipe: pick("x", "y"), want: want})
 	}
 	check(t, cases)
-}
-
-type record struct {
-	ID    string    `parquet:"id"`
-	A     float32   `parquet:"a"`
-	Price int64     `parquet:"price,decimal(2:10)"`
-	On    bool      `parquet:"on"`
-	F     *float64  `parquet:"f,optional,zstd"`
-	U     []float64 `parquet:"u,list,snappy"`
-}
-
-func parquetOf(records ...record) string {
-	var b bytes.Buffer
-	must(0, parquet.Write(&b, records, parquet.MaxRowsPerRowGroup(2)))
-	return b.String()
-}
-
-func TestParquet(t *testing.T) {
-	content := parquetOf(record{"p", 0.5, 125, true, new(7.0), nil}, record{"q", 1, -50, false, nil, []float64{1, 2}}, record{"r", 2, 0, true, new(9.0), []float64{3, 4}})
-	check(t, []reading{
-		{name: "types", files: files{"a.parquet": content}, recipe: pick("*", "f {u}"),
-			want: "a=[0.5 1 2] price=[1.25 -0.5 0] on=[1 0 1] f=[[7] [] [9]] u=[[] [1 2] [3 4]]", notes: "IgnoredColumns FailedRuns"},
-		{name: "key", files: files{"a.parquet": content, "b.csv": "id,g\nr,3\np,1\nq,2\n"}, recipe: pick("a", "g", keyed("id")), want: "a=[0.5 1 2] g=[[1] [2] [3]]"},
-		{name: "uneven lists", files: files{"a.parquet": parquetOf(record{U: []float64{1, 2}}, record{U: []float64{1, 2, 3}})}, recipe: pick("a", "{u}"), fails: []string{"row 2", "3 values"}},
-		{name: "cut short", files: files{"a.parquet": content[:len(content)/2]}, recipe: pick("a", "f"), fails: []string{"a.parquet", "cut short"}},
-	})
-}
-
-func TestParquetIndexThatDeclaresHugeLists(t *testing.T) {
-	const hugeList = "\xfc\xff\xff\xff\xff\x07"
-	content := parquetOf(record{U: []float64{1, 2}})
-	end := len(content) - 8
-	length := binary.LittleEndian.Uint32([]byte(content[end:]))
-	tail := string(binary.LittleEndian.AppendUint32(nil, length+uint32(len(hugeList))-1)) + "PAR1"
-	for i := end - int(length); i < end; i++ {
-		wantSound(t, files{"a.parquet": content[:i] + hugeList + content[i+1:end] + tail}, pick("a", "{u}"))
-	}
-}
-
-// workbook returns an xlsx file with a sheet for each name and table of comma-separated cells, from B2 on.
-// A cell that starts with an apostrophe is text, with a semicolon for a comma.
-func workbook(sheets ...string) string {
-	book := excelize.NewFile()
-	for i := 0; i < len(sheets); i += 2 {
-		must(book.NewSheet(sheets[i]))
-		for row, line := range strings.Split(sheets[i+1], "\n") {
-			for column, cell := range strings.Split(line, ",") {
-				var value any = cell
-				if cell == "" {
-					continue
-				} else if x, err := strconv.ParseFloat(cell, 64); err == nil {
-					value = x
-				} else if text, ok := strings.CutPrefix(cell, "'"); ok {
-					value = swap(text, ";", ",")
-				}
-				must(0, book.SetCellValue(sheets[i], must(excelize.CoordinatesToCellName(column+2, row+2)), value))
-			}
-		}
-	}
-	return must(book.WriteToBuffer()).String()
-}
-
-func TestWorkbook(t *testing.T) {
-	two := files{"a.xlsx": workbook("Old", swap(clean, "7", "1"), "New", clean)}
-	sheet := func(name string) recipe.Samples { return pick("x*", "f", func(r *recipe.Samples) { r.Sheet = name }) }
-	check(t, []reading{
-		{name: "one sheet", files: files{"a.xlsx": workbook("Runs", clean)}, recipe: pick("*", "f"), want: cleanSet},
-		{name: "title and other sheets", files: files{"a.xlsx": workbook("About", "mesh,cells\n1,2", "Runs", "Study\n\n"+clean)}, recipe: sheet(""), want: cleanSet, notes: "SkippedLines"},
-		{name: "an empty last cell", files: files{"a.xlsx": workbook("Runs", swap(clean, ",7", ","))}, recipe: sheet(""), want: swap(cleanSet, "[7]", "[]"), notes: "FailedRuns"},
-		{name: "the sheet's row in an error", files: files{"a.xlsx": workbook("Runs", swap(clean, ",7", ",oops"))}, recipe: sheet(""), fails: []string{"line 4", "oops"}},
-		{name: "numbers as text", files: files{"a.xlsx": workbook("Runs", swap(clean, "0.25", "'0;25", "1234.5", "'1.234;5"))}, recipe: sheet(""), want: cleanSet},
-		{name: "a point after a decimal comma", files: files{"a.xlsx": workbook("Runs", swap(clean, "0.25", "'0;25", "1234.5", "'1.234"))}, recipe: sheet(""), fails: []string{"1.234", "decimal"}},
-		{name: "a point before a decimal comma", files: files{"a.xlsx": workbook("Runs", swap(clean, "0.75", "'0;75", "1234.5", "'1.234"))}, recipe: sheet(""), fails: []string{"0,75", "decimal"}},
-		{name: "two sheets", files: two, recipe: sheet(""), fails: []string{"set sheet", `"Old" "New"`}},
-		{name: "a chosen sheet", files: two, recipe: sheet("new"), want: cleanSet},
-		{name: "an unknown sheet", files: two, recipe: sheet("Newer"), fails: []string{"no sheet"}},
-	})
 }

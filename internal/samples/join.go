@@ -127,7 +127,7 @@ func (j *joiner) byKey(key string) error {
 	rows := map[string]int{}
 	for _, src := range j.sources {
 		if src.Keys == nil {
-			return invalid("%s has no column %q to match its rows by; it has %s", src.name, key, List(src.names()))
+			return invalid("%s has no column %q to match its rows by; it has %s", src.name, key, src.describe())
 		}
 		src.runs = make([]int, len(src.Rows))
 		for i, label := range src.Keys {

@@ -26,6 +26,8 @@ func TestSelectors(t *testing.T) {
 		{name: "no header", files: files{"a.txt": "1 2 3\n4 5 6\n", "b.txt": "# more runs here\n7 8 9\n"}, recipe: pick("*", "column_3"), want: "column_1=[1 4 7] column_2=[2 5 8] column_3=[[3] [6] [9]]"},
 		{name: "no header, by file", files: files{"in.txt": "1 2\n4 5\n", "out.txt": "3\n6\n"}, recipe: pick("in.txt", "out"), want: "in_1=[1 4] in_2=[2 5] out=[[3] [6]]"},
 		{name: "pandas' numbers", files: files{"X.csv": ",0,1,2\n0,1.5,2,3\n1,4,5,6\n", "y.csv": "f\n7\n8\n"}, recipe: pick("X", "f"), want: "X_0=[1.5 4] X_1=[2 5] X_2=[3 6] f=[[7] [8]]", notes: "IgnoredColumns"},
+		{name: "pandas' numbers, few", files: files{"X.csv": ",0,1\n0,1.5,2\n1,4,5\n", "y.csv": ",0\n0,7.5\n1,8\n"}, recipe: pick("X", "y"), want: "X_0=[1.5 4] X_1=[2 5] y_0=[[7.5] [8]]", notes: "IgnoredColumns"},
+		{name: "a name like a failure", files: files{"a.csv": "x\n1\n", "b.csv": "error\n2\n"}, recipe: pick("x", "error"), want: "x=[1] error=[[2]]"},
 		{name: "numbers as names", files: one("x,0.1,0.2\n1,2,3\n4,5,6\n"), recipe: pick("x", "{*}"), want: "x=[1 4] field=[[2 3] [5 6]]"},
 		{name: "nested JSON", files: files{"a.jsonl": `{"in":{"a":1,"b":2},"u":[[3,4],[5,6]]}`}, recipe: pick("in.*", "{u}"), want: "in.a=[1] in.b=[2] u=[[3 4 5 6]]"},
 		{name: "a column in two files", files: three, recipe: pick("a b", "V1"), fails: []string{"s104.csv", "s105.csv", "setting file"}},
@@ -98,6 +100,14 @@ func TestFailedRuns(t *testing.T) {
 	))
 }
 
+func TestFirstRunFailed(t *testing.T) {
+	var cases []reading
+	for _, content := range []string{"nan\n5\n6\n", "f\n\"\"\n5\n6\n", "f\n\n5\n6\n", "f,g\n,\n5,0\n6,0\n,\n", "run,f\na,NA\nb,5\nc,6\n", "run,f\na,\nb,5\nc,6\n"} {
+		cases = append(cases, reading{name: content, files: files{"in.csv": "x\n1\n2\n3\n", "f.csv": content}, recipe: pick("x", "f"), want: "x=[1 2 3] f=[[] [5] [6]]", notes: "FailedRuns"})
+	}
+	check(t, cases)
+}
+
 func TestOutputsShareNoMemory(t *testing.T) {
 	r := pick("x", "p1 {p*}")
 	r.Outputs = append(r.Outputs, recipe.Output{Name: "q", Field: &recipe.Field{Columns: "p*"}})
@@ -130,12 +140,13 @@ func TestReadPoints(t *testing.T) {
 		}
 		return points.RawMatrix().Data, nil
 	}
-	for _, content := range []string{"a,b\n1,2\n3,4\n", "id;B;A\np;2,0;1\nq;4;3\n", "# two points\n1 2\n3 4", "[[1,2],[3,4]]", "{\"b\":2,\"a\":1}\n{\"a\":3,\"b\":4}", array([]int{2, 2}, 1, 2, 3, 4)} {
+	for _, content := range []string{"a,b\n1,2\n3,4\n", "id;B;A\np;2,0;1\nq;4;3\n", "# two points\n1 2\n3 4", "[[1,2],[3,4]]", "case,a,b\nlow,1,2\nmean,3,4\n", "case,a,b\np,1,2\nq,3,4\nTotal,4,6\n", "{\"b\":2,\"a\":1}\n{\"a\":3,\"b\":4}", array([]int{2, 2}, 1, 2, 3, 4)} {
 		if got, err := read(content); !slices.Equal(got, []float64{1, 2, 3, 4}) {
 			t.Errorf("%q gives %v, %v", content, got, err)
 		}
 	}
-	for content, word := range map[string]string{"a,c\n1,2\n": `input "b"`, "1,2,3\n": "3 columns", "a,b\n1,2\n3,NA\n": "line 3", "a,b\n1,2\n3\n4,5\n": "line 3", "a,b\n1,x\n": `"x"`, "a,b\n": "no rows"} {
+	for content, word := range map[string]string{"a,c\n1,2\n": `input "b"`, "1,2,3\n": "3 columns", "a,b\n1,2\n3,NA\n": "line 3", "a,b\n1,2\n3\n4,5\n": "line 3", "a,b\n1,x\n": `"x"`, "a,b\n": "no rows",
+		"nan nan\n1 2\n": "line 1", "1\n1 2\n3 4\n": "line 1", "a,b\n1,2o\n3,4\n": "line 2"} {
 		_, err := read(content)
 		wantFault(t, err, "p.csv", word)
 	}

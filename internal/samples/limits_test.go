@@ -29,6 +29,17 @@ func stream(start, repeated string) []samples.File {
 	}}}
 }
 
+func wantCheap(t *testing.T, megabytes uint64, read func()) {
+	t.Helper()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	read()
+	runtime.ReadMemStats(&after)
+	if used := (after.TotalAlloc - before.TotalAlloc) >> 20; used > megabytes {
+		t.Fatalf("allocated %d MiB in all, want at most %d", used, megabytes)
+	}
+}
+
 // Each input is past a limit, and several never end. The refusal must come before much is allocated.
 func TestLimits(t *testing.T) {
 	one := func(content string) []samples.File { return files{"a": content}.list() }
@@ -54,14 +65,10 @@ func TestLimits(t *testing.T) {
 		"inputs":        {one(wide.String() + "f\n" + strings.Repeat("1,", 3000) + "1\n"), "2000 inputs", 20},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			_, err := samples.Read(t.Context(), c.files, pick("x*", "f"))
-			runtime.ReadMemStats(&after)
-			wantFault(t, err, "LimitExceeded", c.word)
-			if used := (after.TotalAlloc - before.TotalAlloc) >> 20; used > c.megabytes {
-				t.Errorf("allocated %d MiB in all, want at most %d", used, c.megabytes)
-			}
+			wantCheap(t, c.megabytes, func() {
+				_, err := samples.Read(t.Context(), c.files, pick("x*", "f"))
+				wantFault(t, err, "LimitExceeded", c.word)
+			})
 		})
 	}
 }

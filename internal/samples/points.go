@@ -13,11 +13,9 @@ import (
 // Other columns are ignored, and a file without a header must have just those, in order.
 // Every row must have every input, so that the answers line up with the rows. The file is opened once.
 func ReadPoints(ctx context.Context, file File, names []string) (*mat.Dense, error) {
-	asked := map[string]bool{}
-	for _, name := range names {
-		asked[fold(name)] = true
-	}
-	t, err := readTable(ctx, file, &table.Options{Positional: true, Named: func(name string) bool { return asked[fold(name)] }})
+	o := asking(names, "")
+	o.Positional, o.EveryRow = true, true
+	t, err := readTable(ctx, file, o)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +74,7 @@ func (s *source) locate(names []string) ([]int, error) {
 		}
 		switch {
 		case found == nil:
-			return nil, invalid("%s has no column for the input %q; it has %s", s.name, name, list(s.names(), 20))
+			return nil, invalid("%s has no column for the input %q; it has %s", s.name, name, s.describe())
 		case len(found) > 1:
 			return nil, invalid("%s: two columns are named %q; rename one", s.name, name)
 		}

@@ -62,29 +62,45 @@ func Read(ctx context.Context, files []File, r recipe.Samples) (*Set, error) {
 	return set, nil
 }
 
-// options tells the table reader what the selectors look for.
-func options(r recipe.Samples, selectors []*selector, several bool) *table.Options {
-	o := &table.Options{Sheet: r.Sheet, Decimal: r.Decimal}
-	names, patterns := map[string]bool{}, []string{}
-	for _, s := range selectors {
-		for _, p := range []string{s.pattern, s.pattern[strings.LastIndex(s.pattern, ":")+1:]} {
-			switch {
-			case p == "*":
-				o.Everything = true
-			case isPattern(p):
-				patterns = append(patterns, fold(p))
-			default:
-				names[fold(p)] = true
-			}
+// asking tells the table reader which names and patterns are looked for. The key may be empty.
+func asking(wanted []string, key string) *table.Options {
+	o := &table.Options{Identifier: isIdentifier}
+	names, arrays, patterns := map[string]bool{}, map[string]bool{}, []string{}
+	for _, name := range wanted {
+		switch name = fold(name); {
+		case name == "*":
+			o.Everything = true
+		case isPattern(name):
+			patterns = append(patterns, name)
+		default:
+			names[name] = true
 		}
-		o.Everything = o.Everything || s.orEverything && s.file != ""
-		o.Positional = o.Positional || strings.HasPrefix(s.pattern, positionalName+"_")
+		if array, ok := strings.CutSuffix(strings.TrimRight(name, "0123456789*?"), "_"); ok {
+			arrays[array] = true
+		}
 	}
 	patterns = slices.Compact(patterns)
 	o.Named = func(name string) bool {
 		name = fold(name)
 		return names[name] || slices.ContainsFunc(patterns, func(p string) bool { return matches(p, name) })
 	}
+	o.Array = func(name string) bool {
+		return o.Named(name) || o.Named(name+"_1") || arrays[fold(name)] || key != "" && strings.EqualFold(name, key)
+	}
+	return o
+}
+
+// options returns the settings under which the selectors' files are read.
+func options(r recipe.Samples, selectors []*selector, several bool) *table.Options {
+	var wanted []string
+	for _, s := range selectors {
+		wanted = append(wanted, s.pattern, s.pattern[strings.LastIndex(s.pattern, ":")+1:])
+		if s.orEverything && s.file != "" {
+			wanted = append(wanted, "*")
+		}
+	}
+	o := asking(wanted, r.Key)
+	o.Sheet, o.Decimal, o.Positional = r.Sheet, r.Decimal, slices.ContainsFunc(selectors, (*selector).isPositional)
 	if r.Key != "" {
 		o.Key = func(name string) bool { return strings.EqualFold(name, r.Key) }
 	} else if r.Join == "" && several {

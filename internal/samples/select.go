@@ -89,7 +89,7 @@ func notFound(s *selector, sources []*source) error {
 			return invalid("%s: the columns of %s that match it are taken by other inputs or outputs, label the runs, or hold no numbers", s, src.name)
 		}
 		if len(headers) < 3 {
-			headers = append(headers, fmt.Sprintf("%s has %s", src.name, list(src.names(), 20)))
+			headers = append(headers, fmt.Sprintf("%s has %s", src.name, src.describe()))
 		}
 	}
 	if headers == nil {

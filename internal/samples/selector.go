@@ -43,6 +43,8 @@ func newSelectors(r recipe.Samples) []*selector {
 
 func (s *selector) isField() bool { return s.output != nil && s.output.Field != nil }
 
+func (s *selector) isPositional() bool { return strings.HasPrefix(s.pattern, positionalName+"_") }
+
 func (s *selector) String() string {
 	if s.input != nil {
 		return fmt.Sprintf("input %q", s.name)
@@ -107,10 +109,9 @@ func (s *selector) rank() []int {
 // nameHeaderless names the columns of files that have no header after the file, and decides whether
 // each array with one axis is a column of many runs or the row of one.
 func nameHeaderless(sources []*source, selectors []*selector) {
-	asked, positional := map[string]bool{}, false
+	asked, positional := map[string]bool{}, slices.ContainsFunc(selectors, (*selector).isPositional)
 	for _, s := range selectors {
 		asked[s.pattern], asked[strings.TrimRight(s.pattern, "0123456789_*?")] = true, true
-		positional = positional || strings.HasPrefix(s.pattern, positionalName+"_")
 	}
 	members, lengths := map[string]int{}, map[int]map[string]bool{}
 	for _, src := range sources {

@@ -1,6 +1,7 @@
 package samples
 
 import (
+	"cmp"
 	"hash/maphash"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"example.com/surrogate-operator/internal/samples/table"
 )
@@ -51,8 +53,10 @@ func (s *source) value(row, column int) float64 {
 	return s.Rows[row][column]
 }
 
+// hasNumber reports whether a column holds a number, or text that was meant as one.
 func (s *source) hasNumber(column int) bool {
-	return slices.ContainsFunc(s.Rows, func(row []float64) bool { return row != nil && !math.IsNaN(row[column]) })
+	return slices.ContainsFunc(s.Rows, func(row []float64) bool { return row != nil && !math.IsNaN(row[column]) }) ||
+		numberRemedy(s.Text[column].Text) != ""
 }
 
 // checkText refuses a selected column that holds text.
@@ -61,11 +65,23 @@ func (s *source) checkText(column int) error {
 	if !ok {
 		return nil
 	}
-	remedy := "correct it, or write NA for a value that is missing"
-	if _, numeric := table.ParseNumber(strings.NewReplacer(",", "", ".", "", "'", "").Replace(cell.Text)); numeric {
-		remedy = "set decimal to Point or Comma, and use that mark throughout the file"
-	}
+	remedy := cmp.Or(numberRemedy(cell.Text), "correct it, or write NA for a value that is missing")
 	return invalid("%s, %s: column %q holds %q, which is not a number; %s", s.name, s.Place(cell.Row), s.columnName(column), cell.Text, remedy)
+}
+
+// numberRemedy says how to mend text that was meant as a number. It is empty for any other text.
+func numberRemedy(text string) string {
+	number, percent := strings.CutSuffix(text, "%")
+	switch _, numeric := table.ParseNumber(strings.NewReplacer(",", "", "'", "").Replace(number)); {
+	case strings.HasPrefix(text, "="):
+		return "open the file in a spreadsheet and save it, so that its formulas are calculated"
+	case numeric && percent:
+		return "write it without the percent sign"
+	case numeric:
+		return "set decimal to Point or Comma, and use that mark throughout the file"
+	default:
+		return ""
+	}
 }
 
 // span is a range of columns.
@@ -128,15 +144,19 @@ func (h *header) columnName(column int) string {
 	return h.blocks[i].ColumnName(column - h.starts[i])
 }
 
-// names lists the blocks for a message.
-func (h *header) names() []string {
+// describe lists the blocks for a message.
+func (h *header) describe() string {
 	names := make([]string, len(h.blocks))
 	for i, b := range h.blocks {
 		if names[i] = strconv.Quote(b.Name); b.Width > 1 {
 			names[i] = strconv.Quote(b.ColumnName(0)) + " to " + strconv.Quote(b.ColumnName(b.Width-1))
 		}
 	}
-	return names
+	listed := list(names, 20)
+	if strings.ContainsRune(listed, utf8.RuneError) {
+		listed += " (it is not in UTF-8; save it so, which a spreadsheet calls CSV UTF-8)"
+	}
+	return listed
 }
 
 // find returns the columns that a name or a pattern selects. An array's name selects all its columns.

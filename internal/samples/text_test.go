@@ -69,6 +69,11 @@ func TestEverydayFormsGiveTheCleanSet(t *testing.T) {
 		"JSON Lines":                "{\"x1\":0.5,\"x2\":-2,\"f\":1.5e-3,\"s\":\"a\\\"}\"}\n{\"f\":7,\"x2\":\"1234.5\",\"x1\":0.25}\n\n{\"x1\":0.75,\"x2\":3,\"f\":8,\"t\":[]}",
 		"JSON array":                "[\n {\"x1\":0.5,\"x2\":-2,\"f\":1.5e-3},\n {\"x1\":0.25,\"x2\":1234.5,\"f\":7},\n {\"x1\":0.75,\"x2\":3,\"f\":8}\n]",
 		"JSON columns":              `{"x1":[0.5,0.25,0.75],"x2":[-2,1234.5,3],"f":[0.0015,7,8]}`,
+		"# counts the rows":         "#\tx1\tx2\tf\ts\n1\t0.5\t-2\t0.0015\tok\n2\t0.25\t1234.5\t7\tok\n3\t0.75\t3\t8\tok\n",
+		"full Fortran fields":       "x1 x2 f\n 0.500E+00-0.200E+01 0.150E-02\n 0.25 1234.5 7\n 0.75 3 8\n",
+		"a range as a label":        "band x1 x2 f\n0.5-1.0 0.5 -2 0.0015\n1.0-1.5 0.25 1234.5 7\n1.5-2.0 0.75 3 8\n",
+		"runs called min and max":   "case,x1,x2,f\nbase,0.5,-2,0.0015\nmin,0.25,1234.5,7\nmax,0.75,3,8\n",
+		"JSON columns with labels":  `{"s":["a","b","c"],"x1":[0.5,0.25,0.75],"x2":[-2,1234.5,3],"f":[0.0015,7,8]}`,
 		"many comments above":       strings.Repeat("# setting 1 2 3\n", 3000) + clean,
 	})
 	add("SkippedLines", map[string]string{
@@ -82,6 +87,9 @@ func TestEverydayFormsGiveTheCleanSet(t *testing.T) {
 		"underlined":        "x1 x2 f\n--- --- ---\n" + swap(cleanRows, ",", " "),
 		"Excel's separator": "sep=;\n" + swap(clean, ",", ";"),
 		"totals":            clean + "Total,1235.5,15.0015\n",
+		"statistics":        "run,x1,x2,f\n1,0.5,-2,0.0015\n2,0.25,1234.5,7\n3,0.75,3,8\nMean,0.5,412,5\nMin,0.25,-2,0\nMax,0.75,1234.5,8\n",
+		"padded settings":   "Re,1000,,\nMach,0.3,,\n,,,\ncase,x1,x2,f\na,0.5,-2,0.0015\nb,0.25,1234.5,7\nc,0.75,3,8\n",
+		"labelled dashes":   "case,x1,x2,f\nunit,-,-,-\na,0.5,-2,0.0015\nb,0.25,1234.5,7\nc,0.75,3,8\n",
 		"footer":            clean + "end of file\n",
 		"code fence":        "```csv\n" + clean + "```\n",
 		"comment between":   swap(clean, "0.25", "# restarted\n0.25"),
@@ -93,26 +101,54 @@ func TestEverydayFormsGiveTheCleanSet(t *testing.T) {
 func TestDoubtfulTextIsRefused(t *testing.T) {
 	var cases []reading
 	for name, c := range map[string][]string{
-		"typing error":              {swap(clean, "1234.5", "12e4.5"), "a.csv, line 3", `"x2"`, `"12e4.5"`},
-		"typing error in first row": {swap(clean, "0.5,", "about 0.5,"), "line 2", "about 0.5"},
-		"line after a quoted break": {"x1,x2,f,s\n1,2,3,\"a\nb\"\n4,oops,6,c\n7,8,9,d\n", "line 4"},
-		"mark in doubt":             {"x1\tx2\tf\n1,234\t2\t3\n4,567\t5\t6\n", "line 2", "decimal"},
-		"mixed marks":               {"x1;x2;f\n0,5;2,5;3\n0.25;5,5;6\n", "line 3", "decimal"},
-		"decimal commas and commas": {"x1,x2,f\n0,5,1,5,2,5\n0,2,1,2,2,2\n", "line 1", "3 names", "6 values"},
-		"stray separator":           {swap(clean, "1234.5", "1,234.5"), "line 3", "more values"},
-		"header in another order":   {clean + "x2,x1,f\n" + cleanRows, "line 5"},
-		"two columns of a name":     {"x1,x2,f,f\n1,2,3,4\n", "two columns", `"f"`},
-		"unknown column":            {swap(clean, "x2", "y"), `input "x2"`, `"x1", "y", "f"`},
-		"no rows":                   {"x1,x2,f\n", "TooFewSamples", "no rows"},
-		"empty":                     {"", "TooFewSamples", "a.csv"},
-		"UTF-16 without its mark":   {strings.Join(strings.Split(clean, ""), "\x00"), "UTF-16"},
-		"cut gzip":                  {gzipped(clean)[:40], "cut short"},
-		"cut JSON":                  {"{\"x1\":1,\"x2\":2,\"f\":3}\n{\"x1\":1,\"x2\":2,\"f\":3.1", "line 2", "cut short"},
-		"old workbook":              {"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", ".xlsx"},
+		"typing error":               {swap(clean, "1234.5", "12e4.5"), "a.csv, line 3", `"x2"`, `"12e4.5"`},
+		"typing error in first row":  {swap(clean, "0.5,", "about 0.5,"), "line 2", "about 0.5"},
+		"line after a quoted break":  {"x1,x2,f,s\n1,2,3,\"a\nb\"\n4,oops,6,c\n7,8,9,d\n", "line 4"},
+		"mark in doubt":              {"x1\tx2\tf\n1,234\t2\t3\n4,567\t5\t6\n", "line 2", "decimal"},
+		"mixed marks":                {"x1;x2;f\n0,5;2,5;3\n0.25;5,5;6\n", "line 3", "decimal"},
+		"decimal commas and commas":  {"x1,x2,f\n0,5,1,5,2,5\n0,2,1,2,2,2\n", "line 1", "3 names", "6 values"},
+		"stray separator":            {swap(clean, "1234.5", "1,234.5"), "line 3", "more values"},
+		"header in another order":    {clean + "x2,x1,f\n" + cleanRows, "line 5"},
+		"comment in another order":   {"# x1 x2 f\n1 2 3\n# x2 x1 f\n5 4 6\n", "line 3", "another order"},
+		"a separator in a name":      {"x1,x2,S(1,2),f,g\n1,2,3,4,5\n6,7,8,9,0\n", "line 1", "6 names", "5 values"},
+		"a name too few, with an id": {"id,x1,x2,f\n1,5,6,7,8\n2,5,6,7,8\n3,5,6,7,8\n", "4 names", "5 values"},
+		"a name too few, in quotes":  {`"x1","x2","f"` + "\n" + swap(cleanRows, "\n", ",9\n"), "3 names", "4 values"},
+		"errors all over first row":  {swap(clean, "0.5,-2", "0.5m,-2m"), "line 2", "0.5m"},
+		"a power":                    {swap(clean, "1234.5", "10³"), "line 3", "10³"},
+		"Windows-1252":               {swap(clean, "x2", "x\xb2"), "UTF-8"},
+		"text in a JSON column":      {`{"x1":[1,2],"x2":[3,"oops"],"f":[5,6]}`, "row 2", "oops"},
+		"uneven JSON columns":        {`{"x1":[1,2],"x2":[[3,4,5],[6]],"f":[5,6]}`, `"x2"`, "differ in length"},
+		"two columns of a name":      {"x1,x2,f,f\n1,2,3,4\n", "two columns", `"f"`},
+		"unknown column":             {swap(clean, "x2", "y"), `input "x2"`, `"x1", "y", "f"`},
+		"no rows":                    {"x1,x2,f\n", "TooFewSamples", "no rows"},
+		"empty":                      {"", "TooFewSamples", "a.csv"},
+		"UTF-16 without its mark":    {strings.Join(strings.Split(clean, ""), "\x00"), "UTF-16"},
+		"cut gzip":                   {gzipped(clean)[:40], "cut short"},
+		"cut JSON":                   {"{\"x1\":1,\"x2\":2,\"f\":3}\n{\"x1\":1,\"x2\":2,\"f\":3.1", "line 2", "cut short"},
+		"old workbook":               {"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", ".xlsx"},
 	} {
 		cases = append(cases, reading{name: name, files: files{"a.csv": c[0]}, recipe: pick("x1 x2", "f"), fails: c[1:]})
 	}
 	check(t, cases)
+}
+
+func TestPatternsKeepColumnsMeantAsNumbers(t *testing.T) {
+	check(t, []reading{
+		{name: "mark in doubt", files: files{"a.tsv": "x\tp\tf\n1\t1,234\t2\n3\t2,500\t4\n"}, recipe: pick("*", "f"), fails: []string{`"p"`, "decimal"}},
+		{name: "percent", files: files{"a.csv": "x,p,f\n1,5%,2\n3,7%,4\n"}, recipe: pick("*", "f"), fails: []string{`"p"`, "percent"}},
+		{name: "dates are not", files: files{"a.csv": "x;day;f\n1;01.02.2027;2\n"}, recipe: pick("*", "f"), want: "x=[1] f=[[2]]", notes: "IgnoredColumns"},
+	})
+}
+
+func TestJSONArrays(t *testing.T) {
+	const x, want = "[[1,2],[3,4],[5,6]]", "x_1=[1 3 5] x_2=[2 4 6] y=[[7] [8] [9]]"
+	check(t, []reading{
+		{name: "in one object", files: files{"a.json": `{"x":` + x + `,"y":[7,8,9]}`}, recipe: pick("x", "y"), want: want},
+		{name: "of one size", files: files{"a.json": `{"x":` + x + `,"u":` + x + `}`}, recipe: pick("x", "{u}"), want: "x_1=[1 3 5] x_2=[2 4 6] u=[[1 2] [3 4] [5 6]]"},
+		{name: "with a key", files: files{"a.json": `{"id":["a","b","c"],"x":` + x + `}`, "b.csv": "id,y\nc,9\na,7\nb,8\n"}, recipe: pick("x", "y", keyed("id")), want: want},
+		{name: "in two files", files: files{"x.json": x, "y.json": "[7,8,9]"}, recipe: pick("x", "y"), want: want},
+		{name: "NaN first", files: files{"x.json": x, "y.json": "[NaN,8,9]"}, recipe: pick("x", "y"), want: swap(want, "[7]", "[]"), notes: "FailedRuns"},
+	})
 }
 
 func TestDecimalSetting(t *testing.T) {

@@ -29,7 +29,8 @@ func Read(ctx context.Context, file io.Reader, size int64, n int) (m Matrix, err
 			m, err = readMarket(s.Text(), n)
 			return err
 		}
-		t, err := table.Read(ctx, s, 0, &table.Options{Everything: true, Named: func(string) bool { return false }})
+		none := func(string) bool { return false }
+		t, err := table.Read(ctx, s, 0, &table.Options{Everything: true, Named: none, Array: none})
 		if err == nil {
 			m, err = fromTable(t, n)
 		}

@@ -13,6 +13,8 @@ type dialect struct {
 	// separator is a space for any run of spaces and tabs.
 	separator byte
 	mark      byte
+	// grid says that the cells are a sheet's, whose places are certain: no row is too short or too long.
+	grid bool
 }
 
 // skipSpace returns the place of the first byte from i on that is no padding.
@@ -33,12 +35,31 @@ func (d dialect) cell(s string, i int) (string, int) {
 			}
 		}
 	}
+	if d.separator == ' ' {
+		if length := fullField(s[i:]); length > 0 {
+			return s[i : i+length], i + length
+		}
+	}
 	end := i
 	for end < len(s) && s[end] != d.separator && (s[end] != '\t' || d.separator != ' ') {
 		end++
 	}
 	next, _ := d.after(s, end)
 	return strings.TrimSpace(s[i:end]), next
+}
+
+// fullField returns the length of the number at the start of s if a negative one follows it without a space,
+// as in Fortran's fields of fixed width, and otherwise 0. A range such as 0.5-1.0 is too short to be taken for that.
+func fullField(s string) int {
+	const shortest = 6
+	_, first := scanNumber(s, '.')
+	if first < shortest || !strings.HasPrefix(s[first:], "-") {
+		return 0
+	}
+	if _, second := scanNumber(s[first:], '.'); !strings.Contains(s[:first], ".") || !strings.Contains(s[first:first+second], ".") {
+		return 0
+	}
+	return first
 }
 
 // after returns where the next cell starts, if a cell can end at i.

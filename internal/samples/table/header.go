@@ -27,8 +27,7 @@ func (l *layout) findHeader(lines []line, shapes []shape, o *Options) error {
 		}
 		if !fits {
 			if asked > 0 && !comment {
-				misfit = invalid("line %d has %d names, but the rows have %d values; quote the names that hold the separator, and "+
-					"separate numbers that have decimal commas by semicolons", candidate.number, len(names), l.width)
+				misfit = errMisfit(candidate.number, len(names), l.width)
 			}
 			continue
 		}
@@ -50,9 +49,15 @@ func (l *layout) findHeader(lines []line, shapes []shape, o *Options) error {
 	return nil
 }
 
+func errMisfit(line int32, names, values int) error {
+	return invalid("line %d has %d names, but the rows have %d values; give each column one name, quote the names that hold the separator, "+
+		"and separate numbers that have decimal commas by semicolons", line, names, values)
+}
+
 // namesOf returns the names that a line would give the columns, and whether their number suits the rows.
 func (l *layout) namesOf(s string, comment bool, o *Options) ([]string, bool) {
-	if comment {
+	// Between tabs, # may be the name of the column that counts the rows.
+	if comment && (l.separator != '\t' || !strings.HasPrefix(s, "#\t") || len(l.split(s)) != l.width) {
 		s = strings.TrimLeft(s, " \t#%!/")
 	}
 	names := l.split(s)
@@ -75,7 +80,9 @@ func (l *layout) namesOf(s string, comment bool, o *Options) ([]string, bool) {
 		names[i] = strings.Clone(cleanName(name))
 	}
 	switch n := len(names); {
-	case n == l.width-1 && l.needed == l.width && n > 0 && !comment && (l.indexed || strings.HasPrefix(s, `"`)):
+	case l.grid:
+		return append(names, make([]string, max(l.width-n, 0))...), true
+	case n == l.width-1 && l.needed == l.width && n > 0 && !comment && l.indexed && (o.Identifier == nil || !o.Identifier(names[0])):
 		return append([]string{""}, names...), true // R and pandas do not name the index.
 	case l.separator == ' ':
 		return names, n == l.width

@@ -17,7 +17,8 @@ func isJSON(start string) bool {
 		start = strings.TrimSpace(start[lineEnd(start):])
 	}
 	inner := strings.TrimLeft(start, "[{ \t\r\n")
-	return len(inner) < len(start) && inner != "" && strings.IndexByte(`"}]-0123456789`, inner[0]) >= 0
+	return len(inner) < len(start) && inner != "" &&
+		(strings.IndexByte(`"}]-0123456789`, inner[0]) >= 0 || strings.HasPrefix(inner, "NaN") || strings.HasPrefix(inner, "null") || strings.HasPrefix(inner, "Infinity"))
 }
 
 // jsonReader reads JSON Lines, an array of rows, or one object. It has its own tokeniser
@@ -36,6 +37,10 @@ type jsonReader struct {
 	// name is the path of the value being read, and list holds the values of an array.
 	name []byte
 	list []float64
+	// arrays describes the arrays of the first record, by name, in case they are a table's columns.
+	arrays map[string]*jsonArray
+	// bare says that a row was an array that no other encloses.
+	bare bool
 }
 
 type place struct{ block, column int }
@@ -43,7 +48,7 @@ type place struct{ block, column int }
 const maxDepth = 32
 
 func readJSON(r io.Reader, o *Options) (*Table, error) {
-	j := &jsonReader{Scanner: bufio.NewScanner(r), options: o, strays: strayNumbers{decimal: o.Decimal}, line: 1, places: map[string]place{}}
+	j := &jsonReader{Scanner: bufio.NewScanner(r), options: o, strays: strayNumbers{decimal: o.Decimal}, line: 1, places: map[string]place{}, arrays: map[string]*jsonArray{}}
 	j.Buffer(nil, 1<<20)
 	j.Split(j.token)
 	for j.Scan() {
@@ -75,6 +80,7 @@ func (j *jsonReader) rows(depth int) error {
 		if err := j.array(depth); err != nil {
 			return err
 		}
+		j.bare = depth == 0
 		return j.addRow(line)
 	}
 	for err == nil && first != ']' {
@@ -155,7 +161,8 @@ func (j *jsonReader) scalar() error {
 
 // array reads, from its first element on, an array of any depth as one list.
 func (j *jsonReader) array(depth int) error {
-	problem := ""
+	problem, a := "", &jsonArray{}
+	key := len(j.table.Rows) == 0 && j.options.isKey(string(j.name))
 	for open := 1; ; {
 		switch first := j.Bytes()[0]; first {
 		case '[', '{':
@@ -164,17 +171,26 @@ func (j *jsonReader) array(depth int) error {
 			}
 		case ']', '}':
 			if open--; open == 0 {
+				if len(j.table.Rows) == 0 {
+					j.arrays[cleanName(string(j.name))] = new(*a)
+				}
 				return j.store(problem)
 			}
 		default:
 			x, k := j.number()
 			if k == text && problem == "" {
-				problem = j.Text()
+				problem, a.textAt = string(unquote(j.Bytes())), a.length
+			}
+			if key {
+				a.keys = append(a.keys, cleanKey(string(unquote(j.Bytes()))))
 			}
 			j.list = append(j.list, x)
 			if err := checkWidth(len(j.list)); err != nil {
 				return err
 			}
+		}
+		if open == 1 {
+			a.endElement(len(j.list))
 		}
 		if _, err := j.next(); err != nil {
 			return err
@@ -224,51 +240,4 @@ func (j *jsonReader) addRow(line int32) error {
 		t.Keys = append(append(t.Keys, make([]string, len(t.Rows)-1-len(t.Keys))...), j.key)
 	}
 	return cmp.Or(CheckRows(len(t.Rows)), j.options.reserve(1, len(j.row)))
-}
-
-func (j *jsonReader) finish() (*Table, error) {
-	t := &j.table
-	// A name that never had a value is a column all the same.
-	var empty []string
-	for name, at := range j.places {
-		if at.block < 0 {
-			empty = append(empty, cleanName(name))
-		}
-	}
-	slices.Sort(empty)
-	for _, name := range empty {
-		t.Blocks = append(t.Blocks, Block{name, 1})
-	}
-	width, lacking := t.Width(), 0
-	for _, row := range t.Rows {
-		lacking += width - len(row)
-	}
-	if err := j.options.reserve(0, lacking); err != nil {
-		return nil, err
-	}
-	for i, row := range t.Rows {
-		t.Rows[i] = padded(row, width)
-	}
-	t.Headerless = len(t.Blocks) == 1 && t.Blocks[0].Name == ""
-	if len(t.Rows) > 1 && t.Lines[0] == t.Lines[1] {
-		t.Lines = nil
-	}
-	if len(t.Rows) == 1 && len(t.Blocks) > 1 && t.Text == nil && width > len(t.Blocks) &&
-		!slices.ContainsFunc(t.Blocks, func(b Block) bool { return b.Width != t.Blocks[0].Width }) {
-		return j.byColumns()
-	}
-	return t, nil
-}
-
-// byColumns reads one object whose members are all arrays of one length as the columns of a table.
-func (j *jsonReader) byColumns() (*Table, error) {
-	values, blocks := j.table.Rows[0], j.table.Blocks
-	rows, err := j.options.allocate(blocks[0].Width, len(blocks))
-	for k := range blocks {
-		blocks[k].Width = 1
-		for i, row := range rows {
-			row[k] = values[k*len(rows)+i]
-		}
-	}
-	return &Table{Blocks: blocks, Rows: rows}, err
 }

@@ -11,58 +11,19 @@ type layout struct {
 	dialect
 	// names is nil for a file with no header.
 	names []string
+	// numeric says which columns mostly hold numbers.
+	numeric []bool
 	// width is the number of cells in a row, and a row with fewer than needed is cut short.
 	width, needed int
 	// header is the header's place among the lines, or -1, and first is that of the first row.
 	header, first int
-	// indexed says that the first column counts the rows.
+	// indexed says that the first column counts the rows, or labels them as R does.
 	indexed bool
-}
-
-// shape is the kinds of a line's cells. It is empty for a comment and for an empty line.
-type shape []kind
-
-func (s shape) count(k kind) int {
-	n := 0
-	for _, cell := range s {
-		if cell == k {
-			n++
-		}
-	}
-	return n
-}
-
-func (d dialect) shapeOf(s string) shape {
-	if isComment(s) || d.isBlank(s) {
-		return nil
-	}
-	cells := d.split(s)
-	kinds := make(shape, len(cells))
-	for i, cell := range cells {
-		// A number whose mark is in doubt is still a number here, so that its row gets the error.
-		if _, kinds[i] = parseCell(cell, orPoint(d.mark)); kinds[i] == text {
-			_, kinds[i] = parseCell(cell, orPoint(markOf(cell)))
-		}
-	}
-	return kinds
-}
-
-// isBlank reports whether a line holds nothing but separators and empty quotes.
-func (d dialect) isBlank(s string) bool {
-	for i := range len(s) {
-		if c := s[i]; c != d.separator && c != ' ' && c != '\t' && c != '"' && c != '\x1a' {
-			return false
-		}
-	}
-	return true
 }
 
 // findLayout finds the header and the first row among a file's first lines. It returns nil if they hold no table.
 func findLayout(lines []line, d dialect, o *Options) (*layout, error) {
-	shapes := make([]shape, len(lines))
-	for i, l := range lines {
-		shapes[i] = d.shapeOf(l.text)
-	}
+	shapes := d.shapesOf(lines)
 	numeric := numericColumns(shapes)
 	if numeric == nil {
 		return nil, nil
@@ -70,84 +31,117 @@ func findLayout(lines []line, d dialect, o *Options) (*layout, error) {
 	if err := checkWidth(len(numeric)); err != nil {
 		return nil, err
 	}
-	l := &layout{dialect: d, width: len(numeric), needed: len(numeric), header: -1}
+	l := &layout{dialect: d, numeric: numeric, width: len(numeric), needed: len(numeric), header: -1}
 	for d.separator != ' ' && !numeric[l.needed-1] {
 		l.needed--
 	}
-	// misfits counts the cells of text in columns of numbers.
-	misfits := func(s shape) (n int) {
-		for i, k := range s[:min(len(s), len(numeric))] {
-			if numeric[i] && k == text {
-				n++
-			}
+	l.first = l.cleanRow(lines, shapes, o)
+	l.indexed = !d.grid && isIndexed(d, lines[l.first:])
+	// The first runs may have failed. Only a name that is asked for makes a header of a word such as "error".
+	for ; l.first > 0; l.first-- {
+		s, above := shapes[l.first-1], lines[l.first-1].text
+		failed, cut := s.count(missing) == l.width && l.isRow(above, s, o), o.EveryRow && s.count(number) == len(s)
+		if s == nil || !failed && !cut || l.asks(above, o) || isRange(d.split(above)) {
+			break
 		}
-		return n
 	}
-	clean := slices.IndexFunc(shapes, func(s shape) bool { return len(s) >= l.needed && s.count(number) > 0 && misfits(s) == 0 })
-	if clean < 0 {
-		clean = len(lines) - 1
-	}
-	if clean+1 < len(lines) && isRange(d.split(lines[clean].text)) && !allWhole(d, lines[clean+1:]) {
-		clean++
-	}
-	l.indexed = countsRows(d, lines[clean:])
-	if err := l.findHeader(lines[:clean], shapes, o); err != nil {
+	if err := l.findHeader(lines[:l.first], shapes, o); err != nil {
 		return nil, err
 	}
-	if l.first = clean; l.header >= 0 {
-		// Lines of units or descriptions may follow the header. A row with a typing error or with no results is not one of them.
-		for l.first = l.header + 1; l.first < clean; l.first++ {
-			s := shapes[l.first]
-			if s != nil && (misfits(s) < s.count(number) || s.count(text) == 0 && (l.width == 1 || !isRule(lines[l.first].text))) {
-				break
-			}
-		}
+	if l.header >= 0 {
+		l.startBelowHeader(lines, shapes, o)
 		l.width = len(l.names)
+	}
+	if d.grid {
+		l.needed = 1
 	}
 	return l, nil
 }
 
+// misfits counts the cells of text in columns of numbers.
+func (l *layout) misfits(s shape) (n int) {
+	for i, k := range s[:min(len(s), len(l.numeric))] {
+		if l.numeric[i] && k == text {
+			n++
+		}
+	}
+	return n
+}
+
+// asks reports whether a line has a name that the caller asks for.
+func (l *layout) asks(s string, o *Options) bool {
+	return slices.ContainsFunc(l.split(s), func(cell string) bool { return cell != "" && o.Named(cleanName(cell)) })
+}
+
+// cleanRow returns the place of the first row that has numbers, and no text where they belong.
+func (l *layout) cleanRow(lines []line, shapes []shape, o *Options) int {
+	from := func(start int) int {
+		if i := slices.IndexFunc(shapes[start:], func(s shape) bool { return len(s) >= l.needed && s.count(number) > 0 && l.misfits(s) == 0 }); i >= 0 {
+			return start + i
+		}
+		return len(lines) - 1
+	}
+	clean := from(0)
+	// Above the header, a setting such as "Re,1000,," looks like a row with gaps.
+	full := 0
+	for _, numeric := range l.numeric {
+		if numeric {
+			full++
+		}
+	}
+	for i, s := range shapes {
+		if l.misfits(s) > 0 && l.asks(lines[i].text, o) {
+			clean = max(clean, from(i))
+			break
+		}
+		if i >= clean && s.count(number) >= full {
+			break
+		}
+	}
+	if cells := l.split(lines[clean].text); clean+1 < len(lines) && isRange(cells) && !allWhole(l.dialect, lines[clean+1:]) {
+		clean++
+	}
+	return clean
+}
+
+// startBelowHeader moves the first row up to the header, or to the lines of units or descriptions that follow it.
+func (l *layout) startBelowHeader(lines []line, shapes []shape, o *Options) {
+	for i := l.header + 1; i < l.first; i++ {
+		if shapes[i] != nil && l.isRow(lines[i].text, shapes[i], o) {
+			l.first = i
+		}
+	}
+	// Empty cells may stand for a failed run, here as between the rows.
+	for l.isBlank(lines[l.first-1].text) && (l.width == 1 || !isBare(lines[l.first-1].text)) {
+		l.first--
+	}
+}
+
+// isRow tells a row with a typing error or with no results from a line of units, in which the only number is 1.
+func (l *layout) isRow(s string, kinds shape, o *Options) bool {
+	var values strings.Builder
+	for i, cell := range l.split(s) {
+		if i < len(l.numeric) && l.numeric[i] {
+			if values.WriteString(cell); kinds[i] == number && cell != "1" {
+				return true
+			}
+		}
+	}
+	if misfits := l.misfits(kinds); misfits > 0 {
+		return misfits < kinds.count(number) || o.EveryRow && misfits == kinds.count(number)
+	}
+	return l.width == 1 || values.Len() == 0 || !isRule(values.String())
+}
+
+func isBare(s string) bool { return strings.Trim(s, " ") == "" }
+
 // isRule reports whether a line has only dashes, which underline a header or stand for no units.
 func isRule(s string) bool { return strings.Trim(s, "-+|:,; \t\"") == "" }
 
-// numericColumns says which columns mostly hold numbers, in the lines of the commonest length that hold any.
-func numericColumns(shapes []shape) []bool {
-	votes, width := map[int]int{}, 0
-	for _, s := range shapes {
-		if n := s.count(number); n > 0 {
-			if votes[len(s)] += n; votes[len(s)] >= votes[width] {
-				width = len(s)
-			}
-		}
-	}
-	if width == 0 {
-		return nil
-	}
-	// The last line counts a little more, so that one row outweighs a header that has numbers among its names.
-	balance, seen := make([]int, width), make([]bool, width)
-	var last shape
-	for _, s := range shapes {
-		if len(s) == width && s.count(number) > 0 {
-			last = s
-			for i, k := range s {
-				balance[i] += [...]int{number: 2, missing: 0, text: -2}[k]
-				seen[i] = seen[i] || k == number
-			}
-		}
-	}
-	numeric := make([]bool, width)
-	for i := range numeric {
-		numeric[i] = balance[i] > 0 || balance[i] == 0 && seen[i] && last[i] == number
-	}
-	if !slices.Contains(numeric, true) {
-		return seen
-	}
-	return numeric
-}
-
 // isRange reports whether cells are 0, 1, 2 and so on, which is the header that pandas gives an array.
 func isRange(cells []string) bool {
-	if cells[0] == "" {
+	indexed := cells[0] == ""
+	if indexed {
 		cells = cells[1:]
 	}
 	for i, cell := range cells {
@@ -155,11 +149,15 @@ func isRange(cells []string) bool {
 			return false
 		}
 	}
-	return len(cells) > 2
+	return len(cells) > 2 || indexed && len(cells) > 0
 }
 
-func countsRows(d dialect, lines []line) bool {
+// isIndexed reports whether the rows start with their count, or with a label in quotes before numbers that have none.
+func isIndexed(d dialect, lines []line) bool {
 	const shown = 3
+	if s := lines[0].text; strings.HasPrefix(s, `"`) && !strings.HasSuffix(s, `"`) {
+		return true
+	}
 	var cells string
 	for _, l := range lines[:min(len(lines), shown)] {
 		cell, _ := d.cell(l.text, 0)

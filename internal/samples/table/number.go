@@ -152,6 +152,8 @@ func parseCell(cell string, mark byte) (float64, kind) {
 		return math.NaN(), missing
 	case strings.IndexFunc(cell, unicode.IsDigit) < 0 || cell[0] >= 'a' && cell[0] <= 'z':
 		return math.NaN(), text
+	case strings.ContainsFunc(cell, func(r rune) bool { return unicode.Is(unicode.No, r) }):
+		return math.NaN(), text // Respelled, 10³ would be 103.
 	}
 	if plain, ok := respell(cell, mark); ok {
 		if x, n := scanNumber(plain, '.'); n == len(plain) && n > 0 {
@@ -213,7 +215,7 @@ func grouped(whole, separator string) bool {
 
 // markOf returns the decimal mark that a number proves. One like 1,234 or 1.234 proves none.
 func markOf(cell string) byte {
-	cell = strings.TrimLeft(cell, " +-")
+	cell = strings.TrimLeft(cell, " +-\u2212")
 	last := strings.LastIndexAny(cell, ".,")
 	if last < 0 {
 		return unknownMark

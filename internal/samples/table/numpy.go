@@ -1,9 +1,8 @@
 package table
 
 import (
-	"archive/zip"
 	"encoding/binary"
-	"fmt"
+	"errors"
 	"io"
 	"math"
 	"regexp"
@@ -24,6 +23,8 @@ type array struct {
 	// decode converts values from their stored form.
 	decode func(dst []float64, src []byte)
 }
+
+var errTextArray = errors.New("it holds text")
 
 var npyFields = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`['"](descr|fortran_order|shape)['"]\s*:\s*(?:['"]([^'"]*)['"]|(\w+)|\(([^)]*)\))`)
@@ -52,8 +53,11 @@ func readArrayHeader(r io.Reader) (*array, error) {
 		fields[match[1]] = match[2] + match[3] + match[4]
 	}
 	a := &array{fortran: fields["fortran_order"] == "True"}
+	if strings.ContainsAny(fields["descr"], "SU") {
+		return nil, invalid("%w; save a plain array of real numbers", errTextArray)
+	}
 	if a.size, a.decode = decoder(fields["descr"]); a.decode == nil {
-		return nil, invalid("it holds records, objects, text or complex numbers; save a plain array of real numbers")
+		return nil, invalid("it holds records, objects, complex numbers or long doubles; save a plain array of real numbers, such as float64")
 	}
 	count := 1
 	for _, field := range strings.FieldsFunc(fields["shape"], func(r rune) bool { return r == ',' || r == ' ' || r == 'L' }) {
@@ -163,7 +167,15 @@ func (a *array) fill(r io.Reader, rows [][]float64, column int) error {
 			}
 		}
 	}
-	return nil
+	// Only at the end is the checksum of a compressed file verified.
+	switch _, err := io.ReadFull(r, make([]byte, 1)); {
+	case err == nil:
+		return invalid("it goes on after its array, as when several are saved to one open file; stack them, and save that once")
+	case errors.Is(err, io.EOF):
+		return nil
+	default:
+		return err
+	}
 }
 
 // reversed converts a place among the axes after the first from Fortran's order to C's.
@@ -193,76 +205,4 @@ func readNPY(s *Stream, o *Options) (*Table, error) {
 		return nil, err
 	}
 	return t, a.fill(s, t.Rows, 0)
-}
-
-// readNPZ puts the wanted arrays side by side. Where one is a single number, the file is one run, and each array is part of its row.
-func readNPZ(members []*zip.File, o *Options) (*Table, error) {
-	t := &Table{Blocks: make([]Block, len(members))}
-	arrays := make([]*array, len(members))
-	var lengths []string
-	rows, single, uneven := 0, false, false
-	for i, member := range members {
-		name := cleanName(strings.TrimSuffix(member.Name, ".npy"))
-		if t.Blocks[i].Name = name; !o.wants(name) && !o.Named(name+"_1") {
-			continue
-		}
-		err := inMember(member, func(a *array, _ io.Reader) error { arrays[i] = a; return nil })
-		if err != nil {
-			return nil, err
-		}
-		n, _ := arrays[i].dims()
-		single, uneven = single || len(arrays[i].shape) == 0, uneven || lengths != nil && n != rows
-		rows, lengths = n, append(lengths, fmt.Sprintf("%s has %d", name, n))
-	}
-	if single {
-		rows = 1
-	} else if uneven {
-		return nil, invalid("its arrays differ in their number of rows (%s); select by name those that have a row for each run", strings.Join(lengths[:min(len(lengths), 10)], ", "))
-	}
-	for i, a := range arrays {
-		if a != nil {
-			if single {
-				a.shape = append([]int{1}, a.shape...)
-			}
-			_, t.Blocks[i].Width = a.dims()
-		}
-	}
-	var err error
-	if t.Rows, err = o.allocate(rows, t.Width()); err != nil {
-		return nil, err
-	}
-	for i, column := 0, 0; i < len(arrays) && err == nil; i++ {
-		if arrays[i] != nil {
-			err = inMember(members[i], func(_ *array, r io.Reader) error {
-				if err := arrays[i].fill(r, t.Rows, column); err != nil {
-					return err
-				}
-				_, err := io.Copy(io.Discard, r) // The checksum is verified at the member's end.
-				return err
-			})
-		}
-		column += t.Blocks[i].Width
-	}
-	return t, err
-}
-
-// inMember calls use with an array's header and the reader of its values.
-func inMember(member *zip.File, use func(*array, io.Reader) error) error {
-	r, err := member.Open()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	a, err := readArrayHeader(r)
-	if err == nil {
-		if rows, width := a.dims(); uint64(rows*width*a.size) > member.UncompressedSize64 {
-			err = io.ErrUnexpectedEOF
-		} else {
-			err = use(a, r)
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("array %q: %w", excerpt(member.Name), err)
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bufio"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
 
@@ -22,8 +20,8 @@ type leaf struct {
 	strays *strayNumbers
 	parquet.LeafColumn
 	// scale divides the whole numbers of a decimal column, and is 0 for any other.
-	scale    float64
-	unsigned bool
+	scale          float64
+	unsigned, half bool
 	// moment says that the column holds dates or times, which are no quantities.
 	moment bool
 }
@@ -41,13 +39,19 @@ func readParquet(s *Stream, o *Options) (t *Table, err error) {
 	}
 	t = &Table{}
 	var leaves []leaf
+	// The library's types lose the mark of a 16-bit float, so it is taken from the file's own list of columns.
+	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool { return !e.Type.Valid })
 	for _, path := range file.Schema().Columns() {
 		l := newLeaf(file, path, o)
+		_, l.half = elements[l.ColumnIndex].LogicalType.Value.(*format.Float16Type)
 		if l.MaxRepetitionLevel > 0 && slices.Contains(path, "list") {
 			path = path[:slices.Index(path, "list")]
 		}
 		block := Block{Name: cleanName(strings.Join(path, "."))}
-		if o.wants(block.Name) || l.MaxRepetitionLevel > 0 && o.Named(block.Name+"_1") {
+		if o.wants(block.Name) || o.isKey(block.Name) {
+			if err := checkColumn(file, l.LeafColumn); err != nil {
+				return nil, fmt.Errorf("column %q: %w", block.Name, err)
+			}
 			if block.Width, err = l.width(); err != nil {
 				return nil, err
 			}
@@ -69,42 +73,6 @@ func readParquet(s *Stream, o *Options) (t *Table, err error) {
 	return t, nil
 }
 
-func openParquet(s *Stream) (*parquet.File, error) {
-	content, size, err := s.randomAccess()
-	if err != nil {
-		return nil, err
-	}
-	if err := checkFooter(content, size); err != nil {
-		return nil, err
-	}
-	file, err := parquet.OpenFile(content, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(int(min(size, 256<<10))))
-	if err != nil {
-		return nil, err
-	}
-	var unpacked int64
-	for _, group := range file.Metadata().RowGroups {
-		for _, chunk := range group.Columns {
-			unpacked += min(max(chunk.MetaData.TotalUncompressedSize, 0), MaxBytes+1)
-		}
-	}
-	return file, checkUnpacked(unpacked, size)
-}
-
-// checkFooter walks over the file's index without keeping it. The library allocates
-// whatever length a list declares, so a damaged one would end the process.
-func checkFooter(content io.ReaderAt, size int64) error {
-	var end [8]byte
-	if _, err := io.ReadFull(io.NewSectionReader(content, size-8, 8), end[:]); err != nil {
-		return err
-	}
-	length := int64(binary.LittleEndian.Uint32(end[:]))
-	if string(end[4:]) != "PAR1" || length > size-8 {
-		return errors.New("it does not end as a Parquet file does")
-	}
-	footer := bufio.NewReader(io.NewSectionReader(content, size-8-length, length))
-	return thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(footer)).Decode(new(struct{}))
-}
-
 func newLeaf(file *parquet.File, path []string, o *Options) leaf {
 	column, _ := file.Schema().Lookup(path...)
 	l := leaf{file: file, strays: &strayNumbers{decimal: o.Decimal}, LeafColumn: column}
@@ -114,7 +82,7 @@ func newLeaf(file *parquet.File, path []string, o *Options) leaf {
 			l.scale = math.Pow10(int(logical.Scale))
 		case *format.IntType:
 			l.unsigned = !logical.IsSigned
-		case *format.TimestampType, *format.DateType:
+		case *format.TimestampType, *format.DateType, *format.TimeType:
 			l.moment = true
 		}
 	}
@@ -177,7 +145,8 @@ func (l leaf) width() (int, error) {
 }
 
 func (l leaf) fill(t *Table, column int, block Block, key bool) error {
-	if key && l.Node.Type().Kind() == parquet.ByteArray {
+	// A float64 cannot tell long whole numbers apart.
+	if kind := l.Node.Type().Kind(); key && (kind == parquet.ByteArray || kind == parquet.Int64 && !l.unsigned) && l.scale == 0 {
 		t.Key, t.Keys = block.Name, make([]string, len(t.Rows))
 	} else {
 		key = false
@@ -208,7 +177,7 @@ func (l leaf) fill(t *Table, column int, block Block, key bool) error {
 			}
 		}
 		if length++; key && !v.IsNull() {
-			t.Keys[row] = cleanKey(string(v.ByteArray()))
+			t.Keys[row] = cleanKey(v.String())
 		}
 		return true
 	})
@@ -226,6 +195,8 @@ func (l leaf) value(v parquet.Value) (float64, kind) {
 		return math.NaN(), missing
 	case k == parquet.Double:
 		return finite(v.Double()), number
+	case l.half:
+		return half(binary.LittleEndian.Uint16(v.ByteArray())), number
 	case k == parquet.Float:
 		return finite(float64(v.Float())), number
 	case k == parquet.Int32 && l.unsigned:

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"maps"
 	"math"
 	"runtime"
 	"slices"
@@ -11,8 +10,9 @@ import (
 // part is a stretch of a text file's table.
 type part struct {
 	Table
-	// summaries are the rows that are labelled as a total or an average.
-	summaries []int
+	summaries []summary
+	// widest is the most cells that a row had.
+	widest int
 }
 
 // rowParser reads the lines below a header. It is safe for concurrent use.
@@ -82,44 +82,20 @@ func (t *part) add(next *part) {
 	for _, blank := range next.Blanks {
 		t.Blanks = append(t.Blanks, Blank{int32(above) + blank.Above, blank.Bare})
 	}
-	for _, row := range next.summaries {
-		t.summaries = append(t.summaries, above+row)
+	for _, s := range next.summaries {
+		t.summaries = append(t.summaries, summary{above + s.row, s.certain})
 	}
+	t.widest = max(t.widest, next.widest)
 	for column, cell := range next.Text {
 		t.noteText(column, above+cell.Row, cell.Text)
 	}
 }
 
-// dropSummaries removes the totals and averages at the foot of the table.
-func (t *part) dropSummaries() {
-	const most = 4
-	rows := len(t.Rows)
-	for i := len(t.summaries) - 1; i >= 0 && t.summaries[i] == rows-1; i-- {
-		rows--
-	}
-	if rows == len(t.Rows) || len(t.summaries) > most {
-		return
-	}
-	t.Skipped = append(t.Skipped, t.Lines[rows:]...)
-	slices.Sort(t.Skipped)
-	t.Rows, t.Lines, t.Keys = t.Rows[:rows], t.Lines[:rows], t.Keys[:min(rows, len(t.Keys))]
-	t.Blanks = slices.DeleteFunc(t.Blanks, func(b Blank) bool { return int(b.Above) > rows })
-	maps.DeleteFunc(t.Text, func(_ int, cell Cell) bool { return cell.Row >= rows })
-}
-
-func isSummary(label string) bool {
-	switch strings.ToLower(strings.TrimSuffix(label, ":")) {
-	case "total", "totals", "grand total", "sum", "mean", "average", "avg", "std", "stdev":
-		return true
-	}
-	return false
-}
-
 func (p *rowParser) parse(t *part, lines []line) error {
 	// A row of n cells has n - 1 separators, so short lines cannot make the table much larger than the file.
-	full := 0
+	full, shortest := 0, max(p.needed-1, 1)
 	for _, l := range lines {
-		if len(l.text) >= p.needed-1 {
+		if len(l.text) >= shortest {
 			full++
 		}
 	}
@@ -130,12 +106,15 @@ func (p *rowParser) parse(t *part, lines []line) error {
 	for _, l := range lines {
 		switch {
 		case p.isBlank(l.text):
-			t.Blanks = append(t.Blanks, Blank{int32(len(t.Rows)), strings.Trim(l.text, " ") == ""})
+			t.Blanks = append(t.Blanks, Blank{int32(len(t.Rows)), isBare(l.text)})
 		case isComment(l.text):
+			if p.reordersHeader(l.text) {
+				return invalid("line %d names the columns in another order than the header does; put the rows below it in a file of their own", l.number)
+			}
 			t.Skipped = append(t.Skipped, l.number)
 		default:
 			var row []float64
-			if len(l.text) >= p.needed-1 {
+			if len(l.text) >= shortest {
 				row, values = values[:p.width:p.width], values[p.width:]
 			}
 			if err := p.parseRow(t, row, l); err != nil {
@@ -176,7 +155,7 @@ func (p *rowParser) parseRow(t *part, row []float64, l line) error {
 			if row[column] = x; k == text {
 				texts = append(texts, textCell{column, cell})
 			}
-		case column >= p.width && cell != "" && numbers > 0:
+		case column >= p.width && cell != "" && numbers > 0 && (!p.grid || p.names == nil):
 			return invalid("line %d has more values than the table's %d columns; look for a stray separator, or leave the file out if it holds no samples", l.number, p.width)
 		}
 		if column == p.key {
@@ -195,10 +174,10 @@ func (p *rowParser) parseRow(t *part, row []float64, l line) error {
 			t.noteText(cell.column, len(t.Rows), cell.text)
 		}
 	}
-	if len(texts) > 0 && isSummary(texts[0].text) && !slices.ContainsFunc(row[:min(texts[0].column, len(row))], isNumber) {
-		t.summaries = append(t.summaries, len(t.Rows))
+	if len(texts) > 0 && !slices.ContainsFunc(row[:min(texts[0].column, len(row))], isNumber) {
+		t.noteLabel(texts[0].text, p.options)
 	}
-	t.Rows, t.Lines = append(t.Rows, row), append(t.Lines, l.number)
+	t.Rows, t.Lines, t.widest = append(t.Rows, row), append(t.Lines, l.number), max(t.widest, column)
 	if p.key >= 0 {
 		t.Keys = append(t.Keys, key)
 	}
@@ -220,4 +199,31 @@ func (p *rowParser) repeatsHeader(s string) bool {
 		}
 	}
 	return p.names != nil
+}
+
+// reordersHeader reports whether a comment has the header's names in another order.
+func (p *rowParser) reordersHeader(comment string) bool {
+	if p.names == nil || !strings.Contains(comment, p.names[len(p.names)-1]) {
+		return false
+	}
+	names, _ := p.namesOf(comment, true, p.options)
+	return !slices.Equal(names, p.names) && slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(p.names)))
+}
+
+// checkNames refuses a header that is longer than every row, since nothing shows which name has no column.
+// A single row is taken to be cut short.
+func (p *rowParser) checkNames(t *part, header int32) error {
+	named := len(p.names)
+	for named > 0 && p.names[named-1] == "" {
+		named--
+	}
+	switch {
+	case p.grid || t.widest >= named || len(t.Rows) == 0:
+		return nil
+	case len(t.Rows) == 1:
+		t.Rows[0] = nil
+		return nil
+	default:
+		return errMisfit(header, named, t.widest)
+	}
 }

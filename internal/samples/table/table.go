@@ -123,10 +123,16 @@ func (t *Table) noteText(column, row int, text string) {
 type Options struct {
 	// Named reports whether the caller asks for a name. It tells a header from the lines around it.
 	Named func(name string) bool
-	// Everything says that arrays are read even if they are not Named.
+	// Array reports whether the caller asks for an array: by its name, by that of one of its columns, or as the key.
+	Array func(name string) bool
+	// Everything says that arrays are read even if they are not asked for.
 	Everything bool
 	// Positional says that the caller can do without names, so that a comment is a header only if it has one that is asked for.
 	Positional bool
+	// EveryRow says that the caller answers row by row, so that no line that may be a row is passed over.
+	EveryRow bool
+	// Identifier reports whether a name is that of a column that numbers the runs. It may be nil.
+	Identifier func(name string) bool
 	// Key reports whether a column's cells are wanted as text. It may be nil.
 	Key     func(name string) bool
 	Sheet   string
@@ -135,7 +141,7 @@ type Options struct {
 	values atomic.Int64
 }
 
-func (o *Options) wants(name string) bool { return o.Everything || o.Named(name) || o.isKey(name) }
+func (o *Options) wants(name string) bool { return o.Everything || o.Array(name) }
 func (o *Options) isKey(name string) bool { return o.Key != nil && o.Key(name) }
 
 // ErrTotal marks the limits that all files reach together, so that no one file is at fault.

@@ -96,7 +96,7 @@ func readDelimited(reader *lineReader, given *dialect, o *Options) (*Table, erro
 		return nil, err
 	}
 	t.dropSummaries()
-	return &t.Table, nil
+	return &t.Table, p.checkNames(t, lines[max(l.header, 0)].number)
 }
 
 // maxHead bounds the lines above a table, and those of a list of names and values.

@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"example.com/surrogate-operator/internal/fault"
 )
@@ -27,6 +29,39 @@ type workbook struct {
 		Target string `xml:"Target,attr"`
 	} `xml:"Relationship"`
 	Strings []richText `xml:"si"`
+	Formats []struct {
+		ID   int    `xml:"numFmtId,attr"`
+		Code string `xml:"formatCode,attr"`
+	} `xml:"numFmts>numFmt"`
+	Styles []struct {
+		Format int `xml:"numFmtId,attr"`
+	} `xml:"cellXfs>xf"`
+	Calculation struct {
+		// Pending is set by the libraries that write formulas without calculating them.
+		Pending bool `xml:"fullCalcOnLoad,attr"`
+	} `xml:"calcPr"`
+}
+
+// dateCode matches a number format that shows a part of a date or time before any digit,
+// leaving aside what is quoted, escaped or in brackets.
+var dateCode = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:"[^"]*"|\[[^\]]*\]|[\\_*].|[^"\[\\_*0#?])*[ymdhs]`)
+})
+
+// dateStyles returns the styles, as cells refer to them, that show a number as a date or time.
+func (b *workbook) dateStyles() map[string]bool {
+	custom, dates := map[int]bool{}, map[string]bool{}
+	for _, format := range b.Formats {
+		custom[format.ID] = dateCode().MatchString(format.Code)
+	}
+	for i, style := range b.Styles {
+		id := style.Format
+		builtIn := id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 45 && id <= 47 || id >= 50 && id <= 58
+		if date, defined := custom[id]; date || builtIn && !defined {
+			dates[strconv.Itoa(i)] = true
+		}
+	}
+	return dates
 }
 
 type richText struct {
@@ -39,7 +74,7 @@ func (t richText) String() string { return t.Plain + strings.Join(t.Runs, "") }
 // readWorkbook reads the sheet that is asked for, or else the only visible one with numbers under a name that is.
 func readWorkbook(archive *zip.Reader, o *Options) (*Table, error) {
 	var book workbook
-	for i, name := range []string{"xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/sharedStrings.xml"} {
+	for i, name := range []string{"xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/sharedStrings.xml", "xl/styles.xml"} {
 		err := decodePart(archive, name, &book)
 		switch absent := errors.Is(err, fs.ErrNotExist); {
 		case absent && i == 0:
@@ -113,119 +148,6 @@ func (b *workbook) readSheet(archive *zip.Reader, id string, o *Options) (*Table
 		return nil, err
 	}
 	defer part.Close()
-	return readDelimited(&lineReader{reader: &sheetText{decoder: xml.NewDecoder(part), shared: b.Strings, numbers: strayNumbers{decimal: o.Decimal}}}, &dialect{separator: '\t'}, o)
-}
-
-// sheetText gives a sheet as tab-separated text with a line for each row, so that
-// titles, units and totals are dealt with as they are in any table.
-type sheetText struct {
-	decoder *xml.Decoder
-	shared  []richText
-	numbers strayNumbers
-	pending []byte
-	// row counts the rows so far, and width is the most cells that one of them had.
-	row, width int
-}
-
-// Excel's own limits.
-const maxSheetRows, maxSheetColumns = 1 << 20, 1 << 14
-
-func (s *sheetText) Read(p []byte) (int, error) {
-	for len(s.pending) == 0 {
-		if err := s.nextRow(); err != nil {
-			return 0, err
-		}
-	}
-	n := copy(p, s.pending)
-	s.pending = s.pending[n:]
-	return n, nil
-}
-
-func (s *sheetText) nextRow() error {
-	var cells []string
-	var kind string
-	var value []byte
-	column, inValue, phonetic := -1, false, false
-	for {
-		token, err := s.decoder.Token()
-		if err != nil {
-			return err
-		}
-		switch token := token.(type) {
-		case xml.StartElement:
-			switch token.Name.Local {
-			case "row":
-				number, _ := strconv.Atoi(attribute(token, "r"))
-				for s.row++; s.row < min(number, maxSheetRows); s.row++ {
-					s.pending = append(s.pending, '\n')
-				}
-			case "c":
-				column, kind, value = columnOf(attribute(token, "r"), column+1), attribute(token, "t"), value[:0]
-			case "v", "t":
-				inValue = !phonetic
-			case "rPh":
-				phonetic = true
-			}
-		case xml.CharData:
-			if inValue && len(value) < maxName {
-				value = append(value, token...)
-			}
-		case xml.EndElement:
-			switch inValue = false; token.Name.Local {
-			case "rPh":
-				phonetic = false
-			case "c":
-				if len(value) > 0 && column >= len(cells) && column < maxSheetColumns {
-					cells = append(append(cells, make([]string, column-len(cells))...), s.cell(kind, string(value)))
-				}
-			case "row":
-				// A sheet stores no empty cells, so a row that ends in some is not cut short.
-				if s.width = max(s.width, len(cells)); len(cells) > 0 {
-					cells = append(cells, make([]string, s.width-len(cells))...)
-				}
-				s.pending = append(s.pending, strings.Join(cells, "\t")+"\n"...)
-				return nil
-			}
-		}
-	}
-}
-
-func (s *sheetText) cell(kind, value string) string {
-	switch kind {
-	case "", "n", "b":
-		return strings.TrimSpace(value)
-	case "s":
-		if i, err := strconv.Atoi(value); err == nil && i >= 0 && i < len(s.shared) {
-			value = s.shared[i].String()
-		} else {
-			value = "a damaged cell"
-		}
-	}
-	if x, k := s.numbers.parse(value); k == number && strings.ContainsAny(value, ",.") {
-		return strconv.FormatFloat(x, 'g', -1, 64)
-	} else if _, plain := ParseNumber(value); k == text && plain {
-		value = "'" + value // As a spreadsheet marks text, so that the table's parser does not take it for a number.
-	}
-	return `"` + strings.ReplaceAll(cleanName(value), `"`, `""`) + `"`
-}
-
-func attribute(element xml.StartElement, name string) string {
-	for _, a := range element.Attr {
-		if a.Name.Local == name {
-			return a.Value
-		}
-	}
-	return ""
-}
-
-// columnOf returns the column, counted from 0, of a reference such as AB12. A cell may have none.
-func columnOf(reference string, otherwise int) int {
-	column := 0
-	for i := 0; i < min(len(reference), 4) && reference[i]-'A' < 26; i++ {
-		column = 26*column + int(reference[i]-'A') + 1
-	}
-	if column == 0 {
-		return otherwise
-	}
-	return column - 1
+	sheet := &sheetText{decoder: xml.NewDecoder(part), book: b, dates: b.dateStyles(), numbers: strayNumbers{decimal: o.Decimal}}
+	return readDelimited(&lineReader{reader: sheet}, &dialect{separator: '\t', grid: true}, o)
 }

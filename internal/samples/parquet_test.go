@@ -1,0 +1,91 @@
+package samples_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"example.com/surrogate-operator/internal/samples"
+)
+
+type record struct {
+	ID    string    `parquet:"id"`
+	A     float32   `parquet:"a"`
+	Price int64     `parquet:"price,decimal(2:10)"`
+	On    bool      `parquet:"on"`
+	F     *float64  `parquet:"f,optional,zstd"`
+	U     []float64 `parquet:"u,list,snappy"`
+}
+
+func parquetOf(records ...record) string {
+	var b bytes.Buffer
+	must(0, parquet.Write(&b, records, parquet.MaxRowsPerRowGroup(2)))
+	return b.String()
+}
+
+func TestParquet(t *testing.T) {
+	content := parquetOf(record{"p", 0.5, 125, true, new(7.0), nil}, record{"q", 1, -50, false, nil, []float64{1, 2}}, record{"r", 2, 0, true, new(9.0), []float64{3, 4}})
+	check(t, []reading{
+		{name: "types", files: files{"a.parquet": content}, recipe: pick("*", "f {u}"),
+			want: "a=[0.5 1 2] price=[1.25 -0.5 0] on=[1 0 1] f=[[7] [] [9]] u=[[] [1 2] [3 4]]", notes: "IgnoredColumns FailedRuns"},
+		{name: "key", files: files{"a.parquet": content, "b.csv": "id,g\nr,3\np,1\nq,2\n"}, recipe: pick("a", "g", keyed("id")), want: "a=[0.5 1 2] g=[[1] [2] [3]]"},
+		{name: "uneven lists", files: files{"a.parquet": parquetOf(record{U: []float64{1, 2}}, record{U: []float64{1, 2, 3}})}, recipe: pick("a", "{u}"), fails: []string{"row 2", "3 values"}},
+		{name: "cut short", files: files{"a.parquet": content[:len(content)/2]}, recipe: pick("a", "f"), fails: []string{"a.parquet", "cut short"}},
+	})
+}
+
+func TestParquetKeysAreExact(t *testing.T) {
+	type run struct{ ID, X int64 }
+	var b bytes.Buffer
+	must(0, parquet.Write(&b, []run{{1<<60 + 1, 1}, {1<<60 + 2, 2}}))
+	check(t, []reading{{files: files{"a.parquet": b.String(), "b.csv": "id,f\n1152921504606846978,4\n1152921504606846977,3\n"}, recipe: pick("x", "f", keyed("id")), want: "x=[1 2] f=[[3] [4]]"}})
+}
+
+// The library writes no 16-bit floats, so a column of two bytes is marked as such in the file's index.
+func TestParquetHalves(t *testing.T) {
+	type run struct{ X, F [2]byte }
+	var b bytes.Buffer
+	must(0, parquet.Write(&b, []run{{[2]byte{0, 0x3c}, [2]byte{'0', '4'}}}))
+	index := must(parquet.OpenFile(bytes.NewReader(b.Bytes()), int64(b.Len()))).Metadata()
+	index.Schema[1].LogicalType.Value, index.Schema[2].LogicalType.Value = &format.Float16Type{}, &format.Float16Type{}
+	footer := must(thrift.Marshal(new(thrift.CompactProtocol), index))
+	content := b.String() + string(binary.LittleEndian.AppendUint32(footer, uint32(len(footer)))) + "PAR1"
+	check(t, []reading{{files: files{"a.parquet": content}, recipe: pick("x", "f"), want: "x=[1] f=[[0.26171875]]"}})
+}
+
+func TestParquetPageThatDeclaresHugeSizes(t *testing.T) {
+	content, protocol := parquetOf(record{ID: "p"}), new(thrift.CompactProtocol)
+	for name, change := range map[string]func(*format.PageHeader){
+		"stored":   func(h *format.PageHeader) { h.CompressedPageSize = 1 << 30 },
+		"unpacked": func(h *format.PageHeader) { h.UncompressedPageSize = 1 << 30 },
+		"values":   func(h *format.PageHeader) { h.DataPageHeaderV2.V.NumValues = 1 << 28 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			var h format.PageHeader
+			must(0, thrift.NewDecoder(protocol.NewReaderFromBytes([]byte(content[4:]))).Decode(&h))
+			// Without its statistics, the new header fits in the place of the old.
+			h.CRC, h.DataPageHeaderV2.V.Statistics = 0, format.Statistics{}
+			change(&h)
+			header := string(must(thrift.Marshal(protocol, &h)))
+			wantCheap(t, 16, func() {
+				_, err := samples.Read(t.Context(), files{"a.parquet": content[:4] + header + content[4+len(header):]}.list(), pick("id", "f"))
+				wantFault(t, err, "a.parquet", "damaged", `"id": a page disagrees`)
+			})
+		})
+	}
+}
+
+func TestParquetIndexThatDeclaresHugeLists(t *testing.T) {
+	const hugeList = "\xfc\xff\xff\xff\xff\x07"
+	content := parquetOf(record{U: []float64{1, 2}})
+	end := len(content) - 8
+	length := binary.LittleEndian.Uint32([]byte(content[end:]))
+	tail := string(binary.LittleEndian.AppendUint32(nil, length+uint32(len(hugeList))-1)) + "PAR1"
+	for i := end - int(length); i < end; i++ {
+		wantSound(t, files{"a.parquet": content[:i] + hugeList + content[i+1:end] + tail}, pick("a", "{u}"))
+	}
+}
