@@ -23,7 +23,7 @@ type Revision struct {
 // Publish stores a revision: its payloads, by plain name, and then its manifest.
 // If another trainer's manifest is there first, that one stands and there is no error.
 func (f Folder) Publish(ctx context.Context, m manifest.Manifest, payloads map[string][]byte) error {
-	encoded, err := f.putPayloads(ctx, m.Revision, m, payloads)
+	encoded, err := f.putPayloads(ctx, m.Revision, m, payloads, func(file manifest.File) string { return file.SHA256 + "/" + file.Key })
 	if err != nil {
 		return err
 	}
@@ -35,15 +35,13 @@ func (f Folder) Publish(ctx context.Context, m manifest.Manifest, payloads map[s
 	return err
 }
 
-// putPayloads stores payloads under their checksums in a revision or, with no
-// revision named, under their plain names. It returns the manifest that lists them.
-func (f Folder) putPayloads(ctx context.Context, revision string, m manifest.Manifest, payloads map[string][]byte) ([]byte, error) {
+// putPayloads stores payloads in a revision, or in the folder itself if none is named, each
+// under the key that place makes of its plain entry. It returns the manifest that lists them.
+func (f Folder) putPayloads(ctx context.Context, revision string, m manifest.Manifest, payloads map[string][]byte, place func(manifest.File) string) ([]byte, error) {
 	m.Files = map[string]manifest.File{}
 	for name, data := range payloads {
 		file := manifest.Describe(name, data)
-		if revision != "" {
-			file.Key = file.SHA256 + "/" + name
-		}
+		file.Key = place(file)
 		m.Files[name] = file
 	}
 	encoded, err := m.Encode()

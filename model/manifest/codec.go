@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"example.com/surrogate-operator/internal/fault"
@@ -67,7 +68,7 @@ func Decode(data []byte) (*Manifest, error) {
 	for name, file := range m.Files {
 		// No key may lead out of the revision's folder.
 		if !fs.ValidPath(name) || strings.ContainsAny(name, `/\`) || name == "." || !IsChecksum(file.SHA256) ||
-			(file.Key != name && file.Key != file.SHA256+"/"+name) || file.Size < 0 || file.Size > MaxFileSize {
+			!slices.Contains([]string{name, Staged(name), file.SHA256 + "/" + name}, file.Key) || file.Size < 0 || file.Size > MaxFileSize {
 			return nil, Corruptf("%s has a wrong entry in its list of files", Name)
 		}
 	}

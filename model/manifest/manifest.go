@@ -28,6 +28,9 @@ const (
 // Payloads returns the plain names of every file that a manifest of this release may list.
 func Payloads() []string { return []string{Structure, Arrays, ONNX, Report} }
 
+// Staged returns the key that a payload has while the one under its plain name is being replaced.
+func Staged(name string) string { return "." + name + ".new" }
+
 // Manifest is the content of manifest.json. It holds no NaN and no infinity.
 type Manifest struct {
 	Format   int    `json:"format"`
