@@ -70,9 +70,24 @@ func (normal) family(degree int) basis.Family {
 // beta is the beta law on [-1, 1], with Jacobi polynomials: Chebyshev's when both shapes are 1/2.
 type beta struct{ alpha, beta float64 }
 
-func (d beta) quantile(p float64) float64 { return 2*mathext.InvRegIncBeta(d.alpha, d.beta, p) - 1 }
-func (d beta) cdf(t float64) float64      { return mathext.RegIncBeta(d.alpha, d.beta, uniform{}.cdf(t)) }
-func (d beta) measure() basis.Measure     { return gauss(d.family(gaussNodes)) }
+// quantile bisects, since gonum's inverse jumps to the end of the support in the far tail of a skewed law.
+func (d beta) quantile(p float64) float64 {
+	if p == 0 || p == 1 {
+		return 2*p - 1
+	}
+	t := 0.0
+	for step := 0.5; step > 0x1p-54; step /= 2 {
+		if d.cdf(t) < p {
+			t += step
+		} else {
+			t -= step
+		}
+	}
+	return t
+}
+
+func (d beta) cdf(t float64) float64  { return mathext.RegIncBeta(d.alpha, d.beta, uniform{}.cdf(t)) }
+func (d beta) measure() basis.Measure { return gauss(d.family(gaussNodes)) }
 
 func (d beta) family(degree int) basis.Family {
 	p, q, sum := d.alpha, d.beta, d.alpha+d.beta

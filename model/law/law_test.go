@@ -79,6 +79,17 @@ func TestQuantileAndCDF(t *testing.T) {
 	}
 }
 
+func TestFarQuantilesOfASkewedBetaLaw(t *testing.T) {
+	for _, shape := range []float64{50, 1e6} {
+		l := law.Of(new(law.Declare("x", recipe.Law{Beta: &recipe.Beta{Alpha: 0.5, Beta: shape, Interval: recipe.Interval{Max: 1}}})))
+		for _, tail := range []float64{1e-7, 1e-10} {
+			if x := l.Quantile(1 - tail); !(math.Abs(1-l.CDF(x)-tail) < tail/100) {
+				t.Errorf("shape %g: a tail of %g starts at %g", shape, tail, x)
+			}
+		}
+	}
+}
+
 // worstProduct returns how far a family is from orthonormal under a rule.
 func worstProduct(l law.Law, degree int, nodes, weights []float64) float64 {
 	family, values, products := l.Family(degree), make([]float64, degree+1), make([]float64, (degree+1)*(degree+1))
