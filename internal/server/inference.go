@@ -159,7 +159,7 @@ func (c *call) predict(points *mat.Dense, selected []selectedTensor) (prediction
 		}
 	}
 	var single []float64
-	if n == 1 {
+	if n == 1 && (c.isLarge || c.model.Width() <= largeRequest) { // A wide field that was not asked for is not computed.
 		single = c.model.Predict(nil, points.RawRowView(0))
 	}
 	for i := range selected {
@@ -167,7 +167,7 @@ func (c *call) predict(points *mat.Dense, selected []selectedTensor) (prediction
 		var err error
 		switch {
 		case t.output == flagsOutput:
-		case n == 1:
+		case single != nil:
 			from, to := c.model.Span(t.output)
 			t.values = single[from:to]
 		default:

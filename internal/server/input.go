@@ -1,6 +1,8 @@
 package server
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -17,7 +19,28 @@ type inputTensor struct {
 	Parameters struct {
 		BinaryDataSize *int `json:"binary_data_size"`
 	} `json:"parameters"`
-	Data numbers `json:"data"`
+	Data tensorData `json:"data"`
+}
+
+// tensorData is flat, or nested in rows.
+type tensorData struct {
+	values numbers
+	// width is the length of the first row, and 0 for flat data.
+	width int
+}
+
+func (d *tensorData) UnmarshalJSON(text []byte) error {
+	for rest := text[1:]; ; {
+		var row []byte
+		_, rest, _ = bytes.Cut(rest, []byte{'['})
+		if row, rest, _ = bytes.Cut(rest, []byte{']'}); row == nil {
+			return d.values.UnmarshalJSON(text)
+		}
+		width := bytes.Count(row, []byte{','}) + 1
+		if d.width = cmp.Or(d.width, width); width != d.width {
+			return fmt.Errorf("its rows have %d and %d values, and must be equally long", d.width, width)
+		}
+	}
 }
 
 // datatype is a kind of number that an input tensor may hold, with its little-endian form.
@@ -41,20 +64,20 @@ var datatypes = map[string]datatype{
 
 // read takes the tensor's data from the front of the bytes if it is binary,
 // checks it against the shape, and returns the bytes that remain.
-func (t *inputTensor) read(bytes []byte) ([]byte, error) {
+func (t *inputTensor) read(raw []byte) ([]byte, error) {
 	kind, ok := datatypes[t.Datatype]
 	if !ok {
 		return nil, fmt.Errorf("its datatype is %.20q, and must be FP64, FP32 or an integer type", t.Datatype)
 	}
 	if size := t.Parameters.BinaryDataSize; size != nil {
-		if *size < 0 || *size > len(bytes) || *size%kind.size != 0 {
-			return nil, fmt.Errorf("its binary_data_size is %d, with %d bytes left for values of %d bytes each", *size, len(bytes), kind.size)
+		if *size < 0 || *size > len(raw) || *size%kind.size != 0 {
+			return nil, fmt.Errorf("its binary_data_size is %d, with %d bytes left for values of %d bytes each", *size, len(raw), kind.size)
 		}
-		t.Data = make(numbers, *size/kind.size)
-		for i := range t.Data {
-			t.Data[i] = kind.read(bytes[i*kind.size:])
+		t.Data.values = make(numbers, *size/kind.size)
+		for i := range t.Data.values {
+			t.Data.values[i] = kind.read(raw[i*kind.size:])
 		}
-		bytes = bytes[*size:]
+		raw = raw[*size:]
 	}
 	if len(t.Shape) > 2 {
 		return nil, fmt.Errorf("its shape has %d dimensions, and may have two at most", len(t.Shape))
@@ -63,34 +86,37 @@ func (t *inputTensor) read(bytes []byte) ([]byte, error) {
 	for _, size := range t.Shape {
 		count *= float64(max(size, 0))
 	}
-	if count != float64(len(t.Data)) {
-		return nil, fmt.Errorf("its shape is %v, but it has %d values", t.Shape, len(t.Data))
+	if count != float64(len(t.Data.values)) {
+		return nil, fmt.Errorf("its shape is %v, but it has %d values", t.Shape, len(t.Data.values))
+	}
+	if t.Data.width != 0 && len(t.Shape) == 2 && t.Data.width != t.Shape[1] && t.Data.width != len(t.Data.values) {
+		return nil, fmt.Errorf("its shape is %v, but its rows have %d values", t.Shape, t.Data.width)
 	}
 	if count == 0 {
 		return nil, errors.New("it has no values")
 	}
-	return bytes, nil
+	return raw, nil
 }
 
 // points returns the points (rows) of a request, which has either one tensor of
 // whole points or a tensor for each input, under the input's name.
-func (c *call) points(tensors []inputTensor, bytes []byte) (*mat.Dense, error) {
+func (c *call) points(tensors []inputTensor, raw []byte) (*mat.Dense, error) {
 	for i := range tensors {
 		var err error
-		if bytes, err = tensors[i].read(bytes); err != nil {
+		if raw, err = tensors[i].read(raw); err != nil {
 			return nil, fmt.Errorf("tensor %.100q: %w", tensors[i].Name, err)
 		}
 	}
-	if len(bytes) > 0 {
-		return nil, fmt.Errorf("the body ends with %d bytes that belong to no tensor", len(bytes))
+	if len(raw) > 0 {
+		return nil, fmt.Errorf("the body ends with %d bytes that belong to no tensor", len(raw))
 	}
 	d := len(c.model.Manifest.Inputs)
 	if len(tensors) == 1 && (d == 1 || !c.tensors.isColumn(&tensors[0])) {
 		t := &tensors[0]
-		if onePoint := len(t.Shape) == 1 && len(t.Data) == d; !onePoint && t.width() != d {
+		if onePoint := len(t.Shape) == 1 && len(t.Data.values) == d; !onePoint && t.width() != d {
 			return nil, fmt.Errorf("tensor %.100q has the shape %v, but the model has %d inputs: it must be [points, %d]", t.Name, t.Shape, d, d)
 		}
-		return mat.NewDense(len(t.Data)/d, d, t.Data), nil
+		return mat.NewDense(len(t.Data.values)/d, d, t.Data.values), nil
 	}
 	return c.joinColumns(tensors)
 }
@@ -117,10 +143,10 @@ func (c *call) joinColumns(tensors []inputTensor) (*mat.Dense, error) {
 			return nil, fmt.Errorf("the model has no input %.100q: GET /manifest lists its inputs", t.Name)
 		case columns[i] != nil:
 			return nil, fmt.Errorf("input %q is given twice", t.Name)
-		case t.width() != 1 || len(t.Data) != len(tensors[0].Data):
-			return nil, fmt.Errorf("tensor %q has the shape %v, and must have one value for each of %d points", t.Name, t.Shape, len(tensors[0].Data))
+		case t.width() != 1 || len(t.Data.values) != len(tensors[0].Data.values):
+			return nil, fmt.Errorf("tensor %q has the shape %v, and must have one value for each of %d points", t.Name, t.Shape, len(tensors[0].Data.values))
 		default:
-			columns[i] = t.Data
+			columns[i] = t.Data.values
 		}
 	}
 	if i := slices.IndexFunc(columns, func(column []float64) bool { return column == nil }); i >= 0 {

@@ -176,6 +176,8 @@ func TestAnswersAndRefusals(t *testing.T) {
 		{inferPath, inputs(tensor("inputs", "[4,1]", "[1,2,3,4]")), 400, "must be [points, 4]"},
 		{inferPath, inputs(tensor("inputs", "[2,4]", "[1,2,3,4]")), 400, "it has 4 values"},
 		{inferPath, inputs(tensor("inputs", "[-1,-4]", "[1,2,3,4]")), 400, "it has 4 values"},
+		{inferPath, inputs(tensor("inputs", "[2,4]", "[[1,1],[2,2],[3,3],[4,4]]")), 400, "its rows have 2 values"},
+		{inferPath, inputs(tensor("inputs", "[2,4]", "[[1,2,3],[4,1,2,3,4]]")), 400, "rows have 3 and 5 values"},
 		{inferPath, inputs(tensor("inputs", "[0,4]", "[]")), 400, "no values"},
 		{inferPath, inputs(tensor("inputs", "[1,4]", "[1,null,3,4]")), 400, "value 2 is null"},
 		{inferPath, inputs(tensor("inputs", "[1,4]", `[1,"2",3,4]`)), 400, "value 2 is"},
@@ -224,13 +226,17 @@ func TestChunkedRequestsHaveTheSameLimit(t *testing.T) {
 }
 
 func TestOnlyLargeRequestsWaitTheirTurn(t *testing.T) {
-	s := New(testModel(), Options{Timeout: 50 * time.Millisecond})
+	rng, variables := rand.New(rand.NewPCG(4, 4)), modeltest.Variables(modeltest.Mixed())
+	m := modeltest.New(modeltest.Mixed(), modeltest.Scalar(rng, variables, 5), modeltest.Field(rng, variables, 5, 1, largeRequest))
+	s := New(m, Options{Timeout: 500 * time.Millisecond})
 	for range cap(s.large) {
 		s.large <- struct{}{}
 	}
-	point := inputs(tensor("inputs", "[1,4]", text(inside)))
-	if w := send(s, inferPath, point+strings.Repeat(" ", largeRequest)); w.Code != 503 || w.Header().Get("Retry-After") == "" {
-		t.Errorf("a large request: %d %s", w.Code, w.Body)
+	point := `{"outputs":[{"name":"y1"}],"inputs":[` + tensor("inputs", "[1,4]", text(inside)) + `]}`
+	for path, body := range map[string]string{inferPath: point + strings.Repeat(" ", largeRequest), "/Evaluate": `{"name":"surrogate","input":[` + text(inside) + `]}`} {
+		if w := send(s, path, body); w.Code != 503 || w.Header().Get("Retry-After") == "" {
+			t.Errorf("a large request to %s: %d %.200s", path, w.Code, w.Body)
+		}
 	}
 	if w := send(s, inferPath, point); w.Code != 200 {
 		t.Errorf("a small request: %d %s", w.Code, w.Body)

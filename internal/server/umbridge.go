@@ -67,7 +67,10 @@ func (c *call) bridgePoint(r *bridgeRequest) ([]float64, error) {
 	if len(r.Input) != 1 {
 		return nil, fmt.Errorf("input must hold one vector of %d values, and holds %d vectors", len(c.model.Manifest.Inputs), len(r.Input))
 	}
-	return r.Input[0], c.model.CheckPoint(r.Input[0])
+	if err := c.model.CheckPoint(r.Input[0]); err != nil {
+		return nil, err
+	}
+	return r.Input[0], c.admit(int64(c.model.Width()))
 }
 
 // accept counts a result at x, unless it cannot be sent.
