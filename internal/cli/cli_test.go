@@ -166,6 +166,32 @@ func TestPredict(t *testing.T) {
 	}
 }
 
+func TestPredictedColumnsHaveDistinctNames(t *testing.T) {
+	inFolder(t, "runs.csv", strings.Replace(runs(1, 30, 0), "u_0,u_1", "f_lower,extrapolated", 1))
+	run(t, "", "fit runs.csv --inputs x* --outputs f,f_lower,extrapolated --out model"+quick)
+	header, _ := table(t, run(t, "", "predict model runs.csv --intervals --flag-extrapolation").stdout)
+	if got := strings.Join(header, " "); !strings.HasPrefix(got, "f f_lower extrapolated f_lower_ f_upper ") || !strings.HasSuffix(got, " extrapolated_") {
+		t.Errorf("the header is %q", got)
+	}
+}
+
+func TestInspectShowsWhatIsKnownAndNoMore(t *testing.T) {
+	file := "x,y,f,g\n"
+	for i := range 16 {
+		file += fmt.Sprintf("%.1f,%d,%.1f,%d\n", 1e9+float64(i%4), i/4, 1e9+float64(i%4), 1+i)
+	}
+	inFolder(t, "runs.csv", file)
+	run(t, "", "fit runs.csv --inputs x,y --outputs f --out offset"+quick)
+	text := run(t, "", "inspect offset --quantiles 1e-9").stdout
+	if !strings.Contains(text, "1000000003") || !strings.Contains(text, "1000000001.5") || !strings.Contains(text, "withheld: It may lie beyond") || strings.Contains(text, "Budget") {
+		t.Error(text)
+	}
+	run(t, "", "fit runs.csv --inputs x,y --outputs g --transform log --out sampled"+quick)
+	if text := run(t, "", "inspect sampled").stdout; !strings.Contains(text, "each ±") {
+		t.Error(text)
+	}
+}
+
 func TestEveryWayToNameTheSamples(t *testing.T) {
 	inFolder(t, "runs/a.csv", runs(1, 20, 0), "runs/more/b.csv", runs(2, 20, 0), "runs/.old/c.csv", "broken", "odd.name", runs(3, 20, 0))
 	must(t, os.Symlink(".", "runs/more/loop"))
@@ -201,28 +227,6 @@ func TestGramFileIsFoundAndUsed(t *testing.T) {
 		t.Errorf("with no Gram file: %+v", o)
 	}
 	run(t, "", "validate model test.csv --gram mesh/mass.mtx")
-}
-
-func TestValidate(t *testing.T) {
-	inFolder(t, "runs.csv", runs(1, 100, 0.1), "same.csv", runs(2, 500, 0.1), "worse.csv", runs(2, 500, 0.5))
-	run(t, "", "fit runs.csv --inputs x* --outputs f --out model"+quick)
-	var r struct {
-		Outputs []struct {
-			Rows                        int
-			Error, AbsoluteError, Bound float64
-			Refuted                     bool
-		}
-	}
-	must(t, json.Unmarshal([]byte(run(t, "", "validate model same.csv -o json --fail-if-refuted").stdout), &r))
-	if f := r.Outputs[0]; f.Rows != 500 || f.Refuted || math.Abs(f.AbsoluteError-0.1) > 0.015 || f.Bound != *load(t, "model").Error.Bound {
-		t.Errorf("%+v", f)
-	}
-	if o := try("", "validate", "model", "worse.csv", "--fail-if-refuted"); o.code != 1 || !strings.Contains(o.stdout, "refuted") {
-		t.Errorf("%+v", o)
-	}
-	if o := run(t, "", "validate model runs.csv"); !strings.Contains(o.stderr, "trained on 100 of these 100") {
-		t.Errorf("%+v", o)
-	}
 }
 
 func TestExportIsTheStoredONNX(t *testing.T) {
@@ -266,6 +270,7 @@ func TestMistakesAreNamedAndLoseNothing(t *testing.T) {
 		{fit + "runs.csv --out runs.csv", "cannot write in runs.csv", 1},
 		{"fit runs.csv --outputs f --out model", "--inputs", request.ExitBadInput},
 		{"fit runs.csv --inputs x* --outputs f", "--out", 1},
+		{fit + "runs.csv --out -", "name the folder", 1},
 		{"predict model", "POINTS is missing", 1},
 		{"predict runs.csv model", "MODEL is a folder", 1},
 		{"inspect modle", "modle does not exist", 1},

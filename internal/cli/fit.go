@@ -92,7 +92,7 @@ func (o *fitOptions) resolve(cmd *cobra.Command, args []string) (m manifests, fr
 
 // outFolder finds out before a long fit that its result could not be saved.
 func (a *app) outFolder(ctx context.Context, out string) (artifact.Folder, error) {
-	if out == "" {
+	if out == "" || out == "-" {
 		return artifact.Folder{}, errors.New("name the folder for the model with --out")
 	}
 	s, key, err := a.locate(store.Location{URL: out})
@@ -152,6 +152,8 @@ func printFit(p *Page, m *manifest.Manifest, targets recipe.Targets, url string)
 		p.Row(o.Name, o.Samples, o.Terms, o.Error.Estimate, o.Error.Bound, shown)
 	}
 	p.Row()
-	p.Linef("Errors are relative to each output's standard deviation. Bounds hold at %s confidence.", percent(m.Error.Confidence))
+	if slices.ContainsFunc(m.Outputs, func(o manifest.Output) bool { return o.Error.Bound != nil }) {
+		p.Linef("Errors are relative to each output's standard deviation. Bounds hold at %s confidence.", percent(m.Error.Confidence))
+	}
 	p.Linef("The model is in %s, with %s.", url, manifest.Report)
 }

@@ -3,9 +3,11 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
+	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/model/analysis"
 	"example.com/surrogate-operator/model/manifest"
 )
@@ -27,7 +29,8 @@ func (r inspection) print(p *Page) {
 		if in.Declared {
 			source = "declared"
 		}
-		p.Row(in.Name, cmp.Or(in.Law.Name(), "empirical"), source, precise(in.Range.Min), precise(in.Range.Max))
+		low, high := ends(in.Range)
+		p.Row(in.Name, cmp.Or(in.Law.Name(), "empirical"), source, low, high)
 	}
 	for _, output := range r.Outputs {
 		p.Row()
@@ -72,23 +75,30 @@ func (o inspectedOutput) printError(p *Page) {
 	if o.Interval != nil {
 		p.Row("  Interval:", fmt.Sprintf("%s of predictions are within %.3g", percent(e.Confidence), *o.Interval))
 	}
-	p.Row("  Budget:", fmt.Sprintf("approximation %.2g, measurement %.2g, discretization %.2g, optimization %.2g, pruning %.2g, emulation %.2g",
-		b.Approximation, b.Measurement, b.Discretization, b.Optimization, b.Pruning, b.Emulation))
+	if e.Estimate != nil {
+		p.Row("  Budget:", fmt.Sprintf("approximation %.2g, measurement %.2g, discretization %.2g, optimization %.2g, pruning %.2g, emulation %.2g",
+			b.Approximation, b.Measurement, b.Discretization, b.Optimization, b.Pruning, b.Emulation))
+	}
 	if o.Learning.Rate != 0 {
 		p.Row("  Learning rate:", fmt.Sprintf("the error goes as samples to the power %.2g", o.Learning.Rate))
 	}
 }
 
 func (o inspectedOutput) printMoments(p *Page) {
+	deviation := math.Sqrt(o.Variance)
 	if o.Mean != nil {
-		p.Row("  Mean:", withError(*o.Mean, o.MeanError))
+		p.Row("  Mean:", withError(*o.Mean, o.MeanError, deviation))
 	}
-	p.Row("  Variance:", withError(o.Variance, o.VarianceError))
+	p.Row("  Variance:", withError(o.Variance, o.VarianceError, o.Variance))
 	for _, q := range o.Quantiles {
-		p.Row(fmt.Sprintf("  Quantile %g:", q.Probability), withError(q.Value, q.Error))
+		text := "withheld: " + q.Withheld
+		if q.Value != nil {
+			text = withError(*q.Value, q.Error, deviation)
+		}
+		p.Row(fmt.Sprintf("  Quantile %g:", q.Probability), text)
 	}
 	for _, e := range o.Exceedances {
-		p.Row(fmt.Sprintf("  P(> %g):", e.Threshold), withError(e.Probability, e.Error))
+		p.Row(fmt.Sprintf("  P(> %g):", e.Threshold), withError(e.Probability, e.Error, 1))
 	}
 }
 
@@ -106,16 +116,30 @@ func printSobol(p *Page, s *analysis.Sobol, inputs []manifest.Input) {
 	for _, pair := range s.Pairs[:min(len(s.Pairs), 3)] {
 		p.Row("", share(pair.Index), "", pair.Inputs[0]+" with "+pair.Inputs[1])
 	}
-}
-
-func withError(value, err float64) string {
-	if err == 0 {
-		return precise(value)
+	if s.Error > 0 {
+		p.Row("", fmt.Sprintf("each ± %.2g", s.Error))
 	}
-	return fmt.Sprintf("%s ± %.1g", precise(value), err)
 }
 
-func precise(value float64) string { return fmt.Sprintf("%.7g", value) }
+func withError(value, err, scale float64) string {
+	if err == 0 {
+		return precise(value, scale)
+	}
+	return fmt.Sprintf("%s ± %.2g", precise(value, scale), err)
+}
+
+// precise gives seven digits, and more if those would not resolve a thousandth of the scale on which the value varies.
+func precise(value, scale float64) string {
+	digits := 7
+	for digits < 15 && math.Abs(value) > scale*math.Pow10(digits-3) {
+		digits++
+	}
+	return fmt.Sprintf("%.*g", digits, value)
+}
+
+func ends(r recipe.Interval) (low, high string) {
+	return precise(r.Min, r.Max-r.Min), precise(r.Max, r.Max-r.Min)
+}
 
 func percent(share float64) string { return fmt.Sprintf("%.4g%%", 100*share) }
 

@@ -94,7 +94,8 @@ func (a *app) readPoints(cmd *cobra.Command, m *model.Model, arg string) (*mat.D
 func describeOutside(m *model.Model, point []float64) string {
 	for k, in := range m.Manifest.Inputs {
 		if point[k] < in.Range.Min || point[k] > in.Range.Max {
-			return fmt.Sprintf(": %s is %g, outside the trained range of %s to %s", in.Name, point[k], precise(in.Range.Min), precise(in.Range.Max))
+			low, high := ends(in.Range)
+			return fmt.Sprintf(": %s is %g, outside the trained range of %s to %s", in.Name, point[k], low, high)
 		}
 	}
 	return ""
@@ -126,6 +127,14 @@ func (p prediction) header() []string {
 	}
 	if p.flagged {
 		names = append(names, "extrapolated")
+	}
+	// A reader that finds columns by name would silently take one of two for the other.
+	taken := make(map[string]bool, len(names))
+	for i := range names {
+		for taken[names[i]] {
+			names[i] += "_"
+		}
+		taken[names[i]] = true
 	}
 	return names
 }

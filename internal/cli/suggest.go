@@ -42,7 +42,7 @@ With manifests in place of a model, print a first design from the declared laws.
 			if err != nil {
 				return err
 			}
-			summary := fmt.Sprintf("Of the %d points, %d are drawn from the law and %d are designed. %s", o.Count, s.Drawn, o.Count-s.Drawn, s.Note)
+			summary := fmt.Sprintf("%s: %d drawn from the law, and %d designed. %s", count(o.Count, "point"), s.Drawn, o.Count-s.Drawn, s.Note)
 			fmt.Fprintln(cmd.ErrOrStderr(), strings.TrimSpace(summary))
 			return writeTable(cmd.OutOrStdout(), s.Names, s.Points)
 		},

@@ -40,7 +40,7 @@ spec:
 
 	m := load(t, "model")
 	recognised := slices.ContainsFunc(m.Data.Notes, func(n manifest.Note) bool { return n.Reason == "DesignedPoints" && strings.HasPrefix(n.Message, "15 ") })
-	if !strings.Contains(next.stderr, "5 are drawn from the law and 15 are designed") || m.Samples != 50 || !recognised {
+	if !strings.Contains(next.stderr, "5 drawn from the law, and 15 designed") || m.Samples != 50 || !recognised {
 		t.Errorf("suggest said %q, and the fit has %d samples and the notes %v", next.stderr, m.Samples, m.Data.Notes)
 	}
 	if o := try("", "suggest", "--count", "5"); o.code == 0 || !strings.Contains(o.stderr, "either a MODEL") {

@@ -1,16 +1,22 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/request"
 	"example.com/surrogate-operator/internal/samples"
+	formats "example.com/surrogate-operator/internal/samples/format"
 	"example.com/surrogate-operator/model"
 	"example.com/surrogate-operator/trainer/fit"
+	"example.com/surrogate-operator/trainer/method"
 )
 
 // validation is one output's error on a test set, beside the model's own. Both are relative to the same spread.
@@ -51,10 +57,17 @@ func (a *app) validateCommand() *cobra.Command {
 			if i := slices.IndexFunc(results, func(v validation) bool { return v.Seen > 0 }); i >= 0 {
 				warnf(cmd, "the model was trained on %d of these %d rows, which makes its error look smaller than it is", results[i].Seen, results[i].Rows)
 			}
+			if len(results) < len(m.Manifest.Outputs) {
+				warnf(cmd, "the test set has only %d of the model's %d outputs", len(results), len(m.Manifest.Outputs))
+			}
+			refuted := slices.ContainsFunc(results, func(v validation) bool { return v.Refuted })
+			if outside := countOutside(m, set); refuted && outside > 0 {
+				warnf(cmd, "the test set has %s outside the trained range, where the error bound does not hold", count(outside, "row"))
+			}
 			if err := format.Print(cmd.OutOrStdout(), map[string]any{"outputs": results}, func(p *Page) { printValidation(p, results) }); err != nil {
 				return err
 			}
-			if strict && slices.ContainsFunc(results, func(v validation) bool { return v.Refuted }) {
+			if strict && refuted {
 				return errors.New("the test set refutes the error bound")
 			}
 			return nil
@@ -84,12 +97,63 @@ func (a *app) readTestSet(cmd *cobra.Command, m *model.Model, args, grams []stri
 	}
 	set, err := samples.Read(cmd.Context(), files, settings)
 	if err != nil {
-		return nil, err
+		renamed, readAs := asTrainingFiles(files, args, settings)
+		if renamed == nil {
+			return nil, err
+		}
+		if set, _ = samples.Read(cmd.Context(), renamed, settings); set == nil {
+			return nil, err
+		}
+		warnf(cmd, "reading %s", readAs)
 	}
 	for _, note := range set.Data.Notes {
 		warnf(cmd, "%s", note.Message)
 	}
 	return set, nil
+}
+
+// asTrainingFiles is for a model whose inputs and outputs were chosen as whole files, such as X_train and y_train.
+// It gives the test files those names, in order, and says so. It returns nil unless there is one for each.
+func asTrainingFiles(files []samples.File, args []string, settings recipe.Samples) (renamed []samples.File, readAs string) {
+	var names, pairs []string
+	for _, in := range settings.Inputs {
+		names = append(names, in.Name)
+	}
+	for _, out := range settings.Outputs {
+		if out.Field != nil {
+			out.Name = cmp.Or(out.Field.Columns, out.Name)
+		}
+		names = append(names, out.Name)
+	}
+	if len(args) != len(names) {
+		return nil, ""
+	}
+	renamed = slices.Clone(files)
+	for k, name := range names {
+		i := slices.IndexFunc(files, func(f samples.File) bool { return f.Name == args[k] })
+		if i < 0 {
+			return nil, ""
+		}
+		if renamed[i].Name = name; !formats.Known(name) {
+			renamed[i].Name += path.Ext(args[k])
+		}
+		pairs = append(pairs, args[k]+" as "+name)
+	}
+	return renamed, strings.Join(pairs, ", ")
+}
+
+// countOutside counts the extrapolations in a set that has all of the model's inputs.
+func countOutside(m *model.Model, set *samples.Set) (outside int) {
+	columns := make([]int, len(m.Manifest.Inputs))
+	for k, input := range m.Manifest.Inputs {
+		columns[k] = slices.IndexFunc(set.Inputs, func(in samples.Input) bool { return in.Name == input.Name })
+	}
+	for i := range set.Points.RawMatrix().Rows {
+		if m.Extrapolates(method.Pick(set.Points.RawRowView(i), columns)) {
+			outside++
+		}
+	}
+	return outside
 }
 
 func validate(m *model.Model, set *samples.Set) ([]validation, error) {

@@ -141,7 +141,7 @@ func (s *section) budgetFigure() []figure {
 	names := []string{"approximation", "measurement", "discretisation", "optimisation", "pruning", "emulation"}
 	sizes := []float64{b.Approximation, b.Measurement, b.Discretization, b.Optimization, b.Pruning, b.Emulation}
 	largest := slices.Max(sizes)
-	if !(largest > 0) {
+	if s.Error.Estimate == nil || !(largest > 0) { // Without an estimate, the main part is unknown.
 		return nil
 	}
 	x := linearAxis("relative error", 0, largest, 4)

@@ -35,6 +35,15 @@ func digitsFor(x, resolution float64) int {
 	return int(min(max(math.Floor(math.Log10(math.Abs(x)))-math.Floor(math.Log10(resolution))+1, 1), 15))
 }
 
+// sampled returns a value to a resolution, with its sampling error where that would show.
+func sampled(x, err, resolution float64) string {
+	text := number(x, digitsFor(x, max(resolution, err/10)))
+	if err > resolution/2 {
+		text += " ± " + number(err, 2)
+	}
+	return text
+}
+
 // percent returns a share as a percentage, unless it is too small to be read as one.
 func percent(share float64) string {
 	if share != 0 && share < 0.999e-5 {

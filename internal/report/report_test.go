@@ -104,6 +104,15 @@ func TestTheVerdictComesFirst(t *testing.T) {
 	}
 }
 
+func TestThePageClaimsNoMoreThanIsKnown(t *testing.T) {
+	m := scalars(1, 20)
+	m.Manifest.Data.Dependent, m.Manifest.Outputs[0].Error = true, manifest.Error{Withheld: "too few samples"}
+	page := write(t, m, Options{})
+	if !regexp.MustCompile(`Mean<dd>[^<]+ ± .*Standard deviation<dd>[^<]+ ± `).MatchString(page) || strings.Contains(page, "Error budget") {
+		t.Error("moments from 20 points need their errors, and there is no budget without an estimate")
+	}
+}
+
 func TestALargeModelHasASmallPage(t *testing.T) {
 	m := scalars(40, 5000)
 	m.Manifest.Outputs[33].Error.Bound = new(0.5)

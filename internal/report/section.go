@@ -60,12 +60,14 @@ func (s *section) tiles() []fact {
 		tiles = append(tiles, fact{percent(s.Error.Confidence) + " prediction interval", "± " + number(*s.Interval, 3)})
 	}
 	if mean := s.summary.Mean; mean != nil {
-		tiles = append(tiles, fact{"Mean", number(*mean, digitsFor(*mean, max(deviation/100, s.summary.MeanError)))})
+		tiles = append(tiles, fact{"Mean", sampled(*mean, s.summary.MeanError, deviation/100)})
 	}
+	name := "Standard deviation"
 	if s.expansion.IsField() {
-		return append(tiles, fact{"Spread, in the field's norm", number(deviation, 3)})
+		name += ", in the field's norm"
 	}
-	return append(tiles, fact{"Standard deviation", number(deviation, 3)})
+	err := deviation - math.Sqrt(max(s.summary.Variance-s.summary.VarianceError, 0))
+	return append(tiles, fact{name, sampled(deviation, err, deviation/100)})
 }
 
 func (s *section) facts() []fact {

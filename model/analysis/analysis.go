@@ -81,6 +81,9 @@ type moments struct {
 	meanError, varianceError float64
 }
 
+// Past this relative error, a sampled variance rests on so few points that neither its error nor the indices' can be trusted.
+const unresolved = 0.25
+
 // Summarize returns the summary of an output.
 func (a *Analyzer) Summarize(output int, o Options) Summary {
 	e := &a.model.Expansions[output]
@@ -106,6 +109,8 @@ func (a *Analyzer) Summarize(output int, o Options) Summary {
 		s.Withheld = "The model's output is constant, so there is no variance to share among the inputs."
 	case shares == nil:
 		s.Withheld = "The inputs depend on each other, and Sobol indices are defined only for independent inputs."
+	case s.VarianceError > unresolved*s.Variance:
+		s.Withheld = "A few far points make up much of the variance, so sampling cannot share it among the inputs. It may be much larger than stated."
 	default:
 		s.Sobol = shares.named(a.model.Manifest.Inputs)
 	}

@@ -14,6 +14,8 @@ import (
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/model"
 	"example.com/surrogate-operator/model/basis"
+	"example.com/surrogate-operator/model/law"
+	"example.com/surrogate-operator/model/manifest"
 	"example.com/surrogate-operator/model/modeltest"
 )
 
@@ -123,7 +125,7 @@ func TestTailsAndMainEffectOfASumOfTwoUniforms(t *testing.T) {
 	s := a.Summarize(0, Options{Quantiles: []float64{0.5, 0.98}, Thresholds: []float64{1, 5}})
 	// The sum is triangular on [-2, 2], and exceeds y > 0 with probability (2 - y)^2 / 8.
 	for i, want := range []float64{0, 1.6} {
-		near(t, "quantile", s.Quantiles[i].Value, want, min(2*s.Quantiles[i].Error, 1e-3))
+		near(t, "quantile", *s.Quantiles[i].Value, want, min(2*s.Quantiles[i].Error, 1e-3))
 	}
 	for i, want := range []float64{0.125, 0} {
 		near(t, "exceedance", s.Exceedances[i].Probability, want, min(2*s.Exceedances[i].Error, 1e-3))
@@ -150,7 +152,52 @@ func TestDependentInputsUseTheSamplesAndWithholdIndices(t *testing.T) {
 	}
 	near(t, "variance", s.Variance, stat.PopVariance(mat.Col(nil, 0, m.Points), nil)/100, 1e-12)
 	near(t, "variance under the law", s.Variance, 0.01/3, 1.5*s.VarianceError)
-	near(t, "quantile", s.Quantiles[0].Value, 0.05, 1.5*s.Quantiles[0].Error)
+	near(t, "quantile", *s.Quantiles[0].Value, 0.05, 1.5*s.Quantiles[0].Error)
+}
+
+func TestARareLevelIsNotMissed(t *testing.T) {
+	const slope = 3
+	for _, p := range []float64{2e-3, 5e-4, 1e-4} {
+		m := linear([]float64{1, slope}, logarithm)
+		m.Manifest.Inputs[1] = manifest.Input{Name: "switch", Scale: 1, Empirical: &manifest.Empirical{Values: []float64{0, 1}, Weights: []float64{1 - p, p}}}
+		// Each factor's variance over its squared mean.
+		smooth, rare := 1/math.Tanh(1)-1, (1+p*math.Expm1(2*slope))/math.Pow(1+p*math.Expm1(slope), 2)-1
+		s := New(m).Summarize(0, Options{})
+		near(t, "first", s.Sobol.First["switch"], rare/(smooth+rare+smooth*rare), min(2*s.Sobol.Error, 0.05))
+	}
+}
+
+func TestIndicesOfAVarianceThatSamplingCannotResolveAreWithheld(t *testing.T) {
+	m := linear([]float64{3, 2}, logarithm)
+	for i, in := range m.Manifest.Inputs {
+		m.Manifest.Inputs[i] = law.Declare(in.Name, recipe.Law{Normal: &recipe.Normal{StdDev: 1}})
+	}
+	if s := New(m).Summarize(0, Options{}); s.Sobol != nil || !strings.Contains(s.Withheld, "far points") {
+		t.Errorf("the variance is %g, and the summary %+v", math.Exp(13)*math.Expm1(13), s)
+	}
+}
+
+func TestTailsClaimNoMoreThanThePointsShow(t *testing.T) {
+	m := linear([]float64{1}, model.Transform{})
+	if q := New(m).Summarize(0, Options{Quantiles: []float64{1e-9, 0.9999, 1 - 1e-7}}).Quantiles; q[0].Value != nil || q[1].Value == nil || q[2].Withheld == "" {
+		t.Errorf("quantiles = %+v", q)
+	}
+	m.Manifest.Data.Dependent = true
+	const trials = 400
+	rng, covered := rand.New(rand.NewPCG(6, 6)), 0
+	for range trials {
+		m.Points = modeltest.Draw(rng, m.Manifest.Inputs, 200)
+		s := New(m).Summarize(0, Options{Quantiles: []float64{0.999}, Thresholds: []float64{0.95}})
+		if s.Quantiles[0].Value != nil {
+			t.Fatalf("200 points give the quantile %+v", s.Quantiles[0])
+		}
+		if e := s.Exceedances[0]; math.Abs(e.Probability-0.025) <= e.Error {
+			covered++
+		}
+	}
+	if covered < 0.95*trials {
+		t.Errorf("the stated error of a probability holds in %d of %d trials", covered, trials)
+	}
 }
 
 func TestAClampThatCutsTheLawIsSampled(t *testing.T) {
@@ -176,7 +223,7 @@ func TestConstantOutputsHaveNoIndicesAndNoNaN(t *testing.T) {
 		if _, err := json.Marshal(s); err != nil || s.Variance != 0 || s.Sobol != nil || !strings.Contains(s.Withheld, "constant") {
 			t.Errorf("output %d: %+v, %v", k, s, err)
 		}
-		if k == 0 && (*s.Mean != 7 || s.Quantiles[0].Value != 7 || s.Exceedances[0] != Exceedance{Threshold: 3, Probability: 1}) {
+		if k == 0 && (*s.Mean != 7 || *s.Quantiles[0].Value != 7 || s.Exceedances[0] != Exceedance{Threshold: 3, Probability: 1}) {
 			t.Errorf("the constant 7 gives %+v", s)
 		}
 	}

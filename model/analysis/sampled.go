@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.com/surrogate-operator/model"
 )
 
@@ -15,15 +17,22 @@ import (
 // the first never exceeds the total, and a small index has a small error. An
 // exchange evaluates only the terms that have the input.
 func (a *Analyzer) sample(e *model.Expansion, limit effort) (moments, *indices) {
-	const pilot, smallest, largest = 32, 128, 1 << 15
+	const smallest, largest = 128, 1 << 15
 	x := &exchange{Analyzer: a, subject: newSubject(e), found: newIndices(len(a.quantiles)), errors: make([]float64, len(a.quantiles))}
+	pilot := 32
 	for _, input := range x.inputs {
 		x.singles = append(x.singles, x.vary(input))
+		// An input would seem to have no effect, and no error, if its rare level were missed.
+		if e := a.model.Manifest.Inputs[input].Empirical; e != nil && len(e.Weights) > 0 {
+			for pilot < largest && float64(pilot)*slices.Min(e.Weights) < floats.Sum(e.Weights) {
+				pilot *= 2
+			}
+		}
 	}
 	// A short run finds the inputs that matter, and the pairs that are worth estimating.
 	x.run(pilot, evenly(2*len(x.inputs)))
 	x.choosePairs()
-	for n := smallest; ; {
+	for n := max(smallest, pilot); ; {
 		x.settle(limit.tolerance / 10)
 		mo := x.run(n, x.shares())
 		affordable := min(largest, int(limit.work/(2*replicates*x.pointCost())))

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -16,8 +17,10 @@ import (
 // Quantile is the value that an output stays at or below with some probability.
 type Quantile struct {
 	Probability float64 `json:"probability"`
-	Value       float64 `json:"value"`
-	Error       float64 `json:"error"`
+	// Value is nil if the quantile may lie beyond every point that was sampled, and Withheld then says so.
+	Value    *float64 `json:"value,omitempty"`
+	Error    float64  `json:"error,omitempty"`
+	Withheld string   `json:"withheld,omitempty"`
 }
 
 // Exceedance is the probability that an output is above a threshold.
@@ -33,7 +36,14 @@ func (a *Analyzer) tails(e *model.Expansion, o Options) (quantiles []Quantile, e
 	for _, p := range o.Quantiles {
 		value := d.quantile(p)
 		_, err := d.exceeds(value)
-		quantiles = append(quantiles, Quantile{Probability: p, Value: value, Error: max(d.quantile(p+err)-value, value-d.quantile(p-err))})
+		q := Quantile{Probability: p}
+		// Where four points are expected beyond the quantile, there are none less than once in fifty times.
+		if !d.constant && float64(len(d.sorted))*min(p, 1-p) < 4 {
+			q.Withheld = fmt.Sprintf("It may lie beyond all of the %d points at which the model was evaluated.", len(d.sorted))
+		} else {
+			q.Value, q.Error = &value, max(d.quantile(p+err)-value, value-d.quantile(p-err))
+		}
+		quantiles = append(quantiles, q)
 	}
 	for _, threshold := range o.Thresholds {
 		p, err := d.exceeds(threshold)
@@ -87,10 +97,10 @@ func (d distribution) exceeds(threshold float64) (p, err float64) {
 	if d.constant {
 		return p, 0
 	}
-	// An event that n points all missed may still have a probability of 3 / n.
-	unseen := min(3/n, 1)
 	if d.byReplicate == nil {
-		return p, max(unseen, normalLimit*math.Sqrt(p*(1-p)/n))
+		// The longer side of Wilson's interval. The usual one is too short for an event that few points hit.
+		const z2 = normalLimit * normalLimit
+		return p, (z2*math.Abs(0.5-p) + normalLimit*math.Sqrt(n*p*(1-p)+z2/4)) / (n + z2)
 	}
 	shares := make([]float64, replicates)
 	for i, value := range d.byReplicate {
@@ -98,5 +108,6 @@ func (d distribution) exceeds(threshold float64) (p, err float64) {
 			shares[i*replicates/len(d.byReplicate)] += replicates / n
 		}
 	}
-	return p, max(unseen, scatter(shares))
+	// An event that n points all missed may still have a probability of 3 / n.
+	return p, max(3/n, scatter(shares))
 }
