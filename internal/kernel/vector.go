@@ -10,6 +10,9 @@ func Dot(x, y []float64) float64 {
 	if len(x) != len(y) {
 		panic(mat.ErrShape)
 	}
+	if len(x) == 1 {
+		return x[0] * y[0]
+	}
 	return dot(x, y)
 }
 

@@ -14,7 +14,12 @@ import (
 // panel is the number of rows of a triangle that are taken at a time, so that most of its zeros are skipped.
 const panel = 192
 
-func norm(x []float64) float64 { return math.Sqrt(kernel.Dot(x, x)) }
+func norm(x []float64) float64 {
+	if len(x) == 1 {
+		return math.Abs(x[0]) // a scalar's cones
+	}
+	return math.Sqrt(kernel.Dot(x, x))
+}
 
 // entries returns the entries of a matrix that is no view of a wider one.
 func entries(a *mat.Dense) []float64 { return a.RawMatrix().Data }

@@ -1,7 +1,6 @@
 package solver
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -37,8 +36,10 @@ func (t *path) choose() []bool {
 	if t.cautious {
 		most = max(most, 12*m, 2000)
 	}
-	order, distances := t.nearest()
+	order, distances := slices.Clone(t.useful), t.distances()
 	count := min(len(order), most)
+	bringForward(order, distances, count)
+	bringForward(order[:count], distances, m)
 
 	// Under a very weak penalty, many far constraints together matter as much as the near ones.
 	pressure := 0.0
@@ -46,8 +47,15 @@ func (t *path) choose() []bool {
 		pressure += t.pressure(j)
 	}
 	if !t.cautious && pressure <= 10*float64(len(order)) {
-		near, _ := slices.BinarySearchFunc(order, t.radius, func(j int, r float64) int { return cmp.Compare(distances[j], r) })
-		count = min(count, max(near, 32, min(m/4, 256)))
+		near := 0
+		for _, j := range order[:count] {
+			if distances[j] < t.radius {
+				near++
+			}
+		}
+		near = max(near, 32, min(m/4, 256))
+		bringForward(order[:count], distances, near)
+		count = min(count, near)
 	}
 	for _, j := range order[:count] {
 		wanted[j] = true
@@ -56,19 +64,42 @@ func (t *path) choose() []bool {
 	return wanted
 }
 
-// nearest returns the useful terms by the distance of their constraints from a
-// point half a step ahead of U. The working set's count as nearer, which keeps it steady.
-func (t *path) nearest() (order []int, distances []float64) {
-	order, distances = slices.Clone(t.useful), make([]float64, len(t.penalties))
-	for _, j := range order {
+// distances returns that of each useful term's constraint from a point half
+// a step ahead of U. The working set's count as nearer, which keeps it steady.
+func (t *path) distances() []float64 {
+	distances := make([]float64, len(t.penalties))
+	for _, j := range t.useful {
 		now, ahead := norm(t.correlations.RawRowView(j)), norm(t.ahead.RawRowView(j))
 		distances[j] = (t.penalties[j] - now - max(ahead-now, 0)/2) / t.norms[j]
 		if t.set.has[j] && distances[j] > 0 {
 			distances[j] /= 2
 		}
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(distances[a], distances[b]) })
-	return order, distances
+	return distances
+}
+
+// bringForward moves the count places with the least keys to the front, in no order, by Hoare's selection.
+func bringForward(places []int, keys []float64, count int) {
+	for low, high := 0, len(places)-1; low < count && count <= high; {
+		pivot, i, j := keys[places[(low+high)/2]], low, high
+		for ; i <= j; i, j = i+1, j-1 {
+			for keys[places[i]] < pivot {
+				i++
+			}
+			for keys[places[j]] > pivot {
+				j--
+			}
+			if i > j {
+				break
+			}
+			places[i], places[j] = places[j], places[i]
+		}
+		if count <= j {
+			high = j
+		} else {
+			low = i
+		}
+	}
 }
 
 // pressure is the mean curvature of a term's barrier at U = 0, relative to that of the residual's.
