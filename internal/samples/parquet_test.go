@@ -3,9 +3,11 @@ package samples_test
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
@@ -87,5 +89,23 @@ func TestParquetIndexThatDeclaresHugeLists(t *testing.T) {
 	tail := string(binary.LittleEndian.AppendUint32(nil, length+uint32(len(hugeList))-1)) + "PAR1"
 	for i := end - int(length); i < end; i++ {
 		wantSound(t, files{"a.parquet": content[:i] + hugeList + content[i+1:end] + tail}, pick("a", "{u}"))
+	}
+}
+
+func TestDamagedParquetPagesCostLittle(t *testing.T) {
+	type run struct {
+		X *float64  `parquet:"x,optional,dict"`
+		F []float64 `parquet:"f,list"`
+	}
+	for _, codec := range []compress.Codec{&parquet.Uncompressed, &parquet.Snappy, &parquet.Zstd, &parquet.Lz4Raw} {
+		var b bytes.Buffer
+		must(0, parquet.Write(&b, slices.Repeat([]run{{new(1.0), []float64{2, 3}}, {}, {new(4.0), []float64{5, 6}}}, 8), parquet.Compression(codec)))
+		content := b.String()
+		for i := 4; i < len(content)-8-int(binary.LittleEndian.Uint32(b.Bytes()[b.Len()-8:])); i++ {
+			const hugeLength = "\xfe\xff\xff\xff\x03"
+			wantCheap(t, 64, func() {
+				wantSound(t, files{"a.parquet": content[:i] + hugeLength + content[i+len(hugeLength):]}, pick("x", "{f}"))
+			})
+		}
 	}
 }

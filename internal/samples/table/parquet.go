@@ -39,11 +39,8 @@ func readParquet(s *Stream, o *Options) (t *Table, err error) {
 	}
 	t = &Table{}
 	var leaves []leaf
-	// The library's types lose the mark of a 16-bit float, so it is taken from the file's own list of columns.
-	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool { return !e.Type.Valid })
 	for _, path := range file.Schema().Columns() {
 		l := newLeaf(file, path, o)
-		_, l.half = elements[l.ColumnIndex].LogicalType.Value.(*format.Float16Type)
 		if l.MaxRepetitionLevel > 0 && slices.Contains(path, "list") {
 			path = path[:slices.Index(path, "list")]
 		}
@@ -82,6 +79,8 @@ func newLeaf(file *parquet.File, path []string, o *Options) leaf {
 			l.scale = math.Pow10(int(logical.Scale))
 		case *format.IntType:
 			l.unsigned = !logical.IsSigned
+		case *format.Float16Type:
+			l.half = true
 		case *format.TimestampType, *format.DateType, *format.TimeType:
 			l.moment = true
 		}

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"io"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 )
 
@@ -16,10 +18,8 @@ func openParquet(s *Stream) (*parquet.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkFooter(content, size); err != nil {
-		return nil, err
-	}
-	file, err := parquet.OpenFile(content, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(int(min(size, 256<<10))))
+	file, err := parquet.OpenFile(content, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(int(min(size, 256<<10))),
+		parquet.FileCompressionCodecs(boundedCodec{&parquet.Snappy, snappyLength}, boundedCodec{&parquet.Zstd, zstdLength}))
 	if err != nil {
 		return nil, err
 	}
@@ -32,19 +32,29 @@ func openParquet(s *Stream) (*parquet.File, error) {
 	return file, checkUnpacked(unpacked, size)
 }
 
-// checkFooter walks over the file's index without keeping it. The library allocates
-// whatever length a list declares, so a damaged one would end the process.
-func checkFooter(content io.ReaderAt, size int64) error {
-	var end [8]byte
-	if _, err := io.ReadFull(io.NewSectionReader(content, size-8, 8), end[:]); err != nil {
-		return err
+// boundedCodec is a codec whose data states its own unpacked length, which its decoder would allocate.
+type boundedCodec struct {
+	compress.Codec
+	length func(packed []byte) uint64
+}
+
+// Decode unpacks a page, if it fits the buffer that the library has made from the page's header.
+func (c boundedCodec) Decode(dst, src []byte) ([]byte, error) {
+	if c.length(src) > uint64(cap(dst)) {
+		return nil, errPage
 	}
-	length := int64(binary.LittleEndian.Uint32(end[:]))
-	if string(end[4:]) != "PAR1" || length > size-8 {
-		return errors.New("it does not end as a Parquet file does")
-	}
-	footer := bufio.NewReader(io.NewSectionReader(content, size-8-length, length))
-	return thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(footer)).Decode(new(struct{}))
+	return c.Codec.Decode(dst, src)
+}
+
+func snappyLength(packed []byte) uint64 {
+	length, _ := binary.Uvarint(packed)
+	return length
+}
+
+func zstdLength(packed []byte) uint64 {
+	var h zstd.Header
+	_ = h.Decode(packed) // The decoder reports a damaged header.
+	return h.FrameContentSize
 }
 
 // pageHeader is the sizes in a format.PageHeader, without the statistics, which have lengths of their own.
