@@ -105,7 +105,7 @@ func (n *norm) weights(offset, spans []float64) ([]float64, error) {
 	}
 	for k, span := range spans {
 		if weights[k] == 0 {
-			weights[k] = 1e-4 * largest / cmp.Or(span+1e-4*math.Abs(offset[k]), largest)
+			weights[k] = min(1e-4*largest/cmp.Or(span+1e-4*math.Abs(offset[k]), largest), math.MaxFloat64)
 		}
 	}
 	return weights, nil

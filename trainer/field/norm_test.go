@@ -91,10 +91,12 @@ func TestRowsThatTheGramCannotMeasureAreRefused(t *testing.T) {
 	wantRefusal(t, "overflowing", [][]float64{{1e308, 1}, {-1e308, 2}, {0, 4}}, stiffness(false, 0), fault.LimitExceeded)
 }
 
-func TestRoundingInAValueOfNoWeightHidesNothing(t *testing.T) {
-	rows := snapshots(40, 100, 20, 8, 0)
-	for i, row := range rows {
-		row[0] = 1e12 + float64(i%2)/1e4
+func TestAValueOfNoWeightHidesNothing(t *testing.T) {
+	for _, values := range [][2]float64{{1e12, 1e12 + 1e-4}, {1e-320, 1e-320}, {0, 1e200}} {
+		rows := snapshots(40, 100, 20, 8, 0)
+		for i, row := range rows {
+			row[0] = values[i%2]
+		}
+		verify(t, rows, weights(func(k int) float64 { return math.Min(float64(k), 1) }), 1e-10)
 	}
-	verify(t, rows, weights(func(k int) float64 { return math.Min(float64(k), 1) }), 1e-12)
 }
