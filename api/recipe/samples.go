@@ -29,11 +29,11 @@ const (
 
 // Samples says how sample files are read.
 //
-// +kubebuilder:validation:XValidation:rule="(has(self.join) && self.join == 'Key') == has(self.key)",message="key is required with join: Key, and only then"
+// +kubebuilder:validation:XValidation:rule="!has(self.join) || (self.join == 'Key') == has(self.key)",message="key is required with join: Key, and goes with no other join"
 type Samples struct {
 	// Join says how several files make one table.
 	Join Join `json:"join,omitempty"`
-	// Key names the column that matches rows when join is Key.
+	// Key names the column that matches rows. It implies join: Key.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=256
 	Key string `json:"key,omitempty"`

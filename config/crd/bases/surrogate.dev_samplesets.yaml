@@ -313,7 +313,8 @@ spec:
                 - Key
                 type: string
               key:
-                description: Key names the column that matches rows when join is Key.
+                description: 'Key names the column that matches rows. It implies join:
+                  Key.'
                 maxLength: 256
                 minLength: 1
                 type: string
@@ -451,8 +452,8 @@ spec:
             - source
             type: object
             x-kubernetes-validations:
-            - message: 'key is required with join: Key, and only then'
-              rule: (has(self.join) && self.join == 'Key') == has(self.key)
+            - message: 'key is required with join: Key, and goes with no other join'
+              rule: '!has(self.join) || (self.join == ''Key'') == has(self.key)'
           status:
             default: {}
             description: SampleSetStatus is what the last listing found.
