@@ -54,10 +54,9 @@ func (p *posterior) features(points *mat.Dense) *mat.Dense {
 func (p *posterior) observe(points *mat.Dense) {
 	const part = 1024
 	n, d := points.Dims()
-	raw := p.gram.RawMatrix()
 	for from := 0; from < n; from += part {
 		features := p.features(points.Slice(from, min(from+part, n), 0, d).(*mat.Dense))
-		blas64.Syrk(blas.NoTrans, 1, features.RawMatrix(), 1, blas64.Symmetric{Uplo: blas.Lower, N: raw.Rows, Stride: raw.Stride, Data: raw.Data})
+		blas64.Syrk(blas.NoTrans, 1, features.RawMatrix(), 1, kernel.Symmetric(p.gram))
 	}
 }
 
@@ -76,7 +75,7 @@ func (p *posterior) whitening() blas64.Triangular {
 		p.noise *= 100 // Rounding hides a noise this small.
 	}
 	kernel.InvertLower(factor)
-	return blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: n, Stride: n, Data: factor.RawMatrix().Data}
+	return kernel.Triangle(factor)
 }
 
 // slopes returns how much the output changes with the fitted quantity, at each point (row).
