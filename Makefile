@@ -42,7 +42,7 @@ PACKAGES ?= ./...
 test: ## Run the unit, property, envtest and documentation tests; PACKAGES and TESTFLAGS narrow them
 	$(WITH) cluster,test go test -count 1 -timeout 30m $(PACKAGES) $(TESTFLAGS)
 
-test-system: ## Run the tests that need chromium, promtool and qemu-aarch64 on PATH
+test-system: ## Run the tests that need chromium, promtool, qemu-aarch64 and qemu-x86_64 on PATH
 	$(WITH) cluster,test go test -timeout 30m -tags system -run '^TestSystem' $(TESTFLAGS) \
 	  $$(git grep -l '^//go:build.*system' -- '*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
 
