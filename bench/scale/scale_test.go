@@ -26,6 +26,7 @@ import (
 
 	"example.com/surrogate-operator/api/v1alpha1"
 	"example.com/surrogate-operator/internal/store"
+	"example.com/surrogate-operator/test/loopback"
 	"example.com/surrogate-operator/test/rig"
 )
 
@@ -40,7 +41,7 @@ func start(b *testing.B) *rig.Rig {
 
 // operator is a manager process under measurement.
 type operator struct {
-	rig.Process
+	loopback.Process
 	b       *testing.B
 	metrics string
 }

@@ -14,12 +14,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/clientcmd"
 
-	"example.com/surrogate-operator/internal/store/storetest"
-	"example.com/surrogate-operator/test/controlplane"
-	"example.com/surrogate-operator/test/kubelet"
+	"example.com/surrogate-operator/test/loopback"
 )
 
 const release, namespace = "surrogate-operator", "surrogate-system"
@@ -39,13 +35,18 @@ type Sandbox struct {
 	// Env points kubectl, helm, surrogate and mc (as the alias "store") at the sandbox.
 	Env []string
 
-	options Options
-	stops   []func() error
+	options  Options
+	cluster  *loopback.Cluster
+	operator loopback.Process
 }
 
 // Start returns once manifests can be applied.
 func Start(ctx context.Context, o Options) (*Sandbox, error) {
-	s := &Sandbox{options: o}
+	cluster, err := loopback.Start(loopback.Options{Bin: o.Bin, Dir: o.Dir, User: "system:serviceaccount:" + namespace + ":" + release})
+	if err != nil {
+		return nil, err
+	}
+	s := &Sandbox{options: o, cluster: cluster}
 	if err := s.start(ctx); err != nil {
 		return nil, errors.Join(err, s.Stop())
 	}
@@ -54,11 +55,10 @@ func Start(ctx context.Context, o Options) (*Sandbox, error) {
 
 // Stop ends every process, and removes the cluster's and the store's data.
 func (s *Sandbox) Stop() error {
-	var errs []error
-	for _, stop := range slices.Backward(s.stops) {
-		errs = append(errs, stop())
+	if s.operator.Process != nil {
+		s.operator.Kill()
 	}
-	return errors.Join(errs...)
+	return s.cluster.Stop()
 }
 
 // Environ is this process's environment with the given variables added, and with none of the
@@ -71,23 +71,14 @@ func Environ(variables ...string) []string {
 }
 
 func (s *Sandbox) start(ctx context.Context) error {
-	minio, err := storetest.StartMinIO()
-	if err != nil {
-		return err
-	}
-	s.stops = append(s.stops, func() error { minio.Stop(); return nil })
+	minio := s.cluster.Store
 	for _, bucket := range []string{"runs", "models"} {
 		if _, _, err := minio.MakeBucket(ctx, bucket); err != nil {
 			return err
 		}
 	}
-	plane, err := controlplane.Start(s.options.Dir)
-	if err != nil {
-		return err
-	}
-	s.stops = append(s.stops, plane.Stop)
 	s.Env = []string{
-		"KUBECONFIG=" + plane.Kubeconfig,
+		"KUBECONFIG=" + s.cluster.Plane.Kubeconfig,
 		"KUBECACHEDIR=" + filepath.Join(s.options.Dir, "kubectl"),
 		"AWS_ENDPOINT_URL=" + minio.Endpoint,
 		"AWS_ACCESS_KEY_ID=" + minio.AccessKey,
@@ -107,35 +98,8 @@ func (s *Sandbox) start(ctx context.Context) error {
 			return fmt.Errorf("%s: %w\n%s", cmd, err, output)
 		}
 	}
-	client, err := kubernetes.NewForConfig(plane.Config)
-	if err != nil {
-		return err
-	}
 	secret := corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "s3"}, Data: minio.Secret()}
-	if _, err := client.CoreV1().Secrets(metav1.NamespaceDefault).Create(ctx, &secret, metav1.CreateOptions{}); err != nil {
-		return err
-	}
-
-	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	done := make(chan error)
-	go func() {
-		done <- kubelet.New(client, kubelet.Options{Bin: s.options.Bin, Dir: s.options.Dir}).Run(running)
-	}()
-	s.stops = append(s.stops, func() error { cancel(); return <-done })
-	return s.startOperator(plane.Kubeconfig)
-}
-
-// startOperator runs the manager as the chart's ServiceAccount.
-func (s *Sandbox) startOperator(adminConfig string) error {
-	config, err := clientcmd.LoadFromFile(adminConfig)
-	if err != nil {
-		return err
-	}
-	for _, user := range config.AuthInfos {
-		user.Impersonate = "system:serviceaccount:" + namespace + ":" + release
-	}
-	kubeconfig := filepath.Join(s.options.Dir, "operator.kubeconfig")
-	if err := clientcmd.WriteToFile(*config, kubeconfig); err != nil {
+	if _, err := s.cluster.Clientset.CoreV1().Secrets(metav1.NamespaceDefault).Create(ctx, &secret, metav1.CreateOptions{}); err != nil {
 		return err
 	}
 	log, err := os.Create(s.OperatorLog())
@@ -143,18 +107,8 @@ func (s *Sandbox) startOperator(adminConfig string) error {
 		return err
 	}
 	defer log.Close()
-	cmd := exec.Command(filepath.Join(s.options.Bin, "manager"), "--kubeconfig="+kubeconfig, "--image=stand-in",
-		"--leader-elect=false", "--metrics-bind-address=0", "--health-probe-bind-address=0")
-	cmd.Env, cmd.Stdout, cmd.Stderr = Environ(), log, log
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	s.stops = append(s.stops, func() error {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait() // reports the kill
-		return nil
-	})
-	return nil
+	s.operator, err = s.cluster.StartManager(Environ(), log, "--leader-elect=false")
+	return err
 }
 
 // OperatorLog is the path of the operator's log.
