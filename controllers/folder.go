@@ -83,7 +83,7 @@ func (p *pass) inspect(ctx context.Context, entry artifact.Entry, verify bool) (
 		return found, err
 	default:
 		m := &revision.Manifest
-		m.Inputs, m.Recipe, m.Files = nil, recipe.Recipe{}, nil // no decision needs them
+		m.Inputs, m.Constants, m.Recipe, m.Files = nil, nil, recipe.Recipe{}, nil // no decision needs them
 		found.stored.Manifest, found.stored.Digest = m, revision.Digest
 	}
 	if !verify {

@@ -32,6 +32,11 @@ func (m *Model) Check() error {
 			return fmt.Errorf("input %q has an empty range", inputs[i].Name)
 		}
 	}
+	for k, c := range m.Manifest.Constants {
+		if c.Place < 0 || c.Place > len(inputs)+k || k > 0 && c.Place <= m.Manifest.Constants[k-1].Place {
+			return fmt.Errorf("constant %q is out of place", c.Name)
+		}
+	}
 	points, columns := dimensions(m.Points)
 	if m.Points != nil && (columns != len(inputs) || !finiteMatrix(m.Points)) {
 		return errors.New("the sample points are not finite, or lack a column for each input")

@@ -134,6 +134,7 @@ func TestPartsThatDoNotFitAreRefused(t *testing.T) {
 	for name, spoil := range map[string]func(*model.Model){
 		"an output too many":   func(m *model.Model) { m.Expansions = m.Expansions[1:] },
 		"no scale":             func(m *model.Model) { m.Manifest.Inputs[0].Scale = 0 },
+		"misplaced constant":   func(m *model.Model) { m.Manifest.Constants = []manifest.Constant{{Name: "k", Place: 99}} },
 		"unknown input":        func(m *model.Model) { m.Expansions[0].Variables[0].Inputs[0] = 4 },
 		"bend with a pole":     func(m *model.Model) { m.Expansions[0].Variables[2].Bend = 2 },
 		"degree past a family": func(m *model.Model) { m.Expansions[0].Terms[1][0].Degree = 99 },

@@ -48,9 +48,17 @@ func (m *Model) CheckPoint(x []float64) error {
 
 // Extrapolates reports whether x is outside the range that the model was
 // trained for. The error bound says nothing of such a point.
+//
+// After the inputs, x may have a value for each of Manifest.Constants, or NaN where it has none.
 func (m *Model) Extrapolates(x []float64) bool {
 	for i := range m.Manifest.Inputs {
 		if r := m.Manifest.Inputs[i].Range; !(x[i] >= r.Min && x[i] <= r.Max) {
+			return true
+		}
+	}
+	given := x[len(m.Manifest.Inputs):]
+	for k, c := range m.Manifest.Constants {
+		if k < len(given) && c.Differs(given[k]) {
 			return true
 		}
 	}

@@ -59,46 +59,24 @@ for each input, in any order; other columns are ignored.`,
 }
 
 // readPoints refuses points that have no answer, and warns of those that the bound does not cover.
+// Each row has the model's inputs and then its constants.
 func (a *app) readPoints(cmd *cobra.Command, m *model.Model, arg string) (*mat.Dense, error) {
 	file, err := a.findOne(cmd, arg)
 	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(m.Manifest.Inputs))
-	for i, in := range m.Manifest.Inputs {
-		names[i] = in.Name
-	}
-	points, err := samples.ReadPoints(cmd.Context(), file.File, names)
+	inputs, constants := m.Manifest.InputNames()
+	points, err := samples.ReadPoints(cmd.Context(), file.File, inputs, constants...)
 	if err != nil {
 		return nil, err
 	}
-	rows, _ := points.Dims()
-	outside, first := 0, 0
-	for i := range rows {
-		if err := m.CheckPoint(points.RawRowView(i)); err != nil {
+	for i := range points.RawMatrix().Rows {
+		if err := m.CheckPoint(points.RawRowView(i)[:len(inputs)]); err != nil {
 			return nil, fault.Errorf(fault.InvalidSamples, "%s: point %d: %w", file.Name, i+1, err)
 		}
-		if m.Extrapolates(points.RawRowView(i)) {
-			if outside++; outside == 1 {
-				first = i
-			}
-		}
 	}
-	if outside > 0 {
-		warnf(cmd, "extrapolating at %d of %s, where the error bound does not hold; the first is point %d%s",
-			outside, count(rows, "point"), first+1, describeOutside(m, points.RawRowView(first)))
-	}
+	warnOutside(cmd, m, points, "point")
 	return points, nil
-}
-
-func describeOutside(m *model.Model, point []float64) string {
-	for k, in := range m.Manifest.Inputs {
-		if point[k] < in.Range.Min || point[k] > in.Range.Max {
-			low, high := ends(in.Range)
-			return fmt.Sprintf(": %s is %g, outside the trained range of %s to %s", in.Name, point[k], low, high)
-		}
-	}
-	return ""
 }
 
 // prediction is the table that predict writes: the outputs' values, and then any extra columns.
@@ -162,7 +140,7 @@ func (p prediction) write(w io.Writer, points *mat.Dense) error {
 	if err := writeHeader(w, names); err != nil {
 		return err
 	}
-	rows, inputs := points.Dims()
+	rows, inputs := points.RawMatrix().Rows, len(p.Manifest.Inputs)
 	step := max(predictBlock/len(names), 16)
 	var writer rowWriter
 	for from := 0; from < rows; from += step {
@@ -171,7 +149,7 @@ func (p prediction) write(w io.Writer, points *mat.Dense) error {
 		if n, width := values.Dims(); width < len(names) {
 			wider := mat.NewDense(n, len(names), nil)
 			for i := range n {
-				p.extend(append(wider.RawRowView(i)[:0], values.RawRowView(i)...), block.RawRowView(i))
+				p.extend(append(wider.RawRowView(i)[:0], values.RawRowView(i)...), points.RawRowView(from+i))
 			}
 			values = wider
 		}

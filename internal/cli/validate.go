@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/mat"
 
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/request"
@@ -16,7 +18,6 @@ import (
 	formats "example.com/surrogate-operator/internal/samples/format"
 	"example.com/surrogate-operator/model"
 	"example.com/surrogate-operator/trainer/fit"
-	"example.com/surrogate-operator/trainer/method"
 )
 
 // validation is one output's error on a test set, beside the model's own. Both are relative to the same spread.
@@ -60,10 +61,8 @@ func (a *app) validateCommand() *cobra.Command {
 			if len(results) < len(m.Manifest.Outputs) {
 				warnf(cmd, "the test set has only %d of the model's %d outputs", len(results), len(m.Manifest.Outputs))
 			}
+			warnOutside(cmd, m, testPoints(m, set), "row")
 			refuted := slices.ContainsFunc(results, func(v validation) bool { return v.Refuted })
-			if outside := countOutside(m, set); refuted && outside > 0 {
-				warnf(cmd, "the test set has %s outside the trained range, where the error bound does not hold", count(outside, "row"))
-			}
 			if err := format.Print(cmd.OutOrStdout(), map[string]any{"outputs": results}, func(p *Page) { printValidation(p, results) }); err != nil {
 				return err
 			}
@@ -142,18 +141,16 @@ func asTrainingFiles(files []samples.File, args []string, settings recipe.Sample
 	return renamed, strings.Join(pairs, ", ")
 }
 
-// countOutside counts the extrapolations in a set that has all of the model's inputs.
-func countOutside(m *model.Model, set *samples.Set) (outside int) {
-	columns := make([]int, len(m.Manifest.Inputs))
-	for k, input := range m.Manifest.Inputs {
-		columns[k] = slices.IndexFunc(set.Inputs, func(in samples.Input) bool { return in.Name == input.Name })
-	}
-	for i := range set.Points.RawMatrix().Rows {
-		if m.Extrapolates(method.Pick(set.Points.RawRowView(i), columns)) {
-			outside++
+// testPoints returns the points of a set, with the model's inputs and then its constants. One that the set lacks is NaN.
+func testPoints(m *model.Model, set *samples.Set) *mat.Dense {
+	names, rows := slices.Concat(m.Manifest.InputNames()), set.Points.RawMatrix().Rows
+	points := mat.NewDense(rows, len(names), slices.Repeat([]float64{math.NaN()}, rows*len(names)))
+	for column, in := range set.Inputs {
+		if k := slices.Index(names, in.Name); k >= 0 {
+			points.SetCol(k, mat.Col(nil, column, set.Points))
 		}
 	}
-	return outside
+	return points
 }
 
 func validate(m *model.Model, set *samples.Set) ([]validation, error) {

@@ -33,7 +33,7 @@ func TestValidateSaysWhatItCannotJudge(t *testing.T) {
 	inFolder(t, "runs.csv", runs(1, 40, 0.1))
 	run(t, "", "fit runs.csv --inputs x* --outputs f,u_* --out model"+quick)
 	o := run(t, "f,x2,x1,u_0\n1,0,0,0\n99,0,5,0\n", "validate model -")
-	if !strings.Contains(o.stdout, "refuted") || !strings.Contains(o.stderr, "1 row outside") || !strings.Contains(o.stderr, "only 2 of the model's 3 outputs") {
+	if !strings.Contains(o.stdout, "refuted") || !strings.Contains(o.stderr, "row 2: x1 is 5, outside") || !strings.Contains(o.stderr, "only 2 of the model's 3 outputs") {
 		t.Errorf("%+v", o)
 	}
 }

@@ -3,6 +3,7 @@ package samples
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -12,8 +13,10 @@ import (
 // ReadPoints returns the points (rows) in a file, with a column for each of the named inputs.
 // Other columns are ignored, and a file without a header must have just those, in order.
 // Every row must have every input, so that the answers line up with the rows. The file is opened once.
-func ReadPoints(ctx context.Context, file File, names []string) (*mat.Dense, error) {
-	o := asking(names, "")
+//
+// A column follows for each optional name, with NaN where the file gives no value.
+func ReadPoints(ctx context.Context, file File, names []string, optional ...string) (*mat.Dense, error) {
+	o := asking(slices.Concat(names, optional), "")
 	o.Positional, o.EveryRow = true, true
 	t, err := readTable(ctx, file, o)
 	if err != nil {
@@ -26,15 +29,17 @@ func ReadPoints(ctx context.Context, file File, names []string) (*mat.Dense, err
 		t.Stand()
 	}
 	src := &source{name: file.Name, Table: t, header: newHeader(t.Blocks)}
-	places, err := src.locate(names)
+	places, err := src.locate(names, optional)
 	if err != nil {
 		return nil, err
 	}
-	points := mat.NewDense(len(t.Rows), len(names), nil)
+	points := mat.NewDense(len(t.Rows), len(places), nil)
 	for i := range t.Rows {
 		point := points.RawRowView(i)
 		for k, column := range places {
-			if point[k] = src.value(i, column); math.IsNaN(point[k]) {
+			if column == absent {
+				point[k] = math.NaN()
+			} else if point[k] = src.value(i, column); math.IsNaN(point[k]) && k < len(names) {
 				return nil, invalid("%s, %s: the row is cut short, or its %q is missing or not finite; fill it in, or remove the row", file.Name, t.Place(i), names[k])
 			}
 		}
@@ -42,8 +47,10 @@ func ReadPoints(ctx context.Context, file File, names []string) (*mat.Dense, err
 	return points, nil
 }
 
-// locate returns the column of each name.
-func (s *source) locate(names []string) ([]int, error) {
+const absent = -1
+
+// locate returns the column of each name, and then of each optional one, which may be absent.
+func (s *source) locate(names, optional []string) ([]int, error) {
 	if s.Headerless {
 		if s.size() != len(names) {
 			return nil, invalid("%s has %d columns and no header, but the model has %d inputs; add a header with %s", s.name, s.size(), len(names), List(names))
@@ -54,9 +61,10 @@ func (s *source) locate(names []string) ([]int, error) {
 		}
 		s.header = newHeader(blocks)
 	}
+	all := slices.Concat(names, optional)
 	// A column that is spelled exactly as one input is not a loose match for another.
 	exact, loose, wanted := map[string][]int{}, map[string][]int{}, map[string]bool{}
-	for _, name := range names {
+	for _, name := range all {
 		wanted[name] = true
 	}
 	for column := range s.size() {
@@ -66,13 +74,16 @@ func (s *source) locate(names []string) ([]int, error) {
 			loose[fold(name)] = append(loose[fold(name)], column)
 		}
 	}
-	places := make([]int, len(names))
-	for k, name := range names {
+	places := make([]int, len(all))
+	for k, name := range all {
 		found := exact[name]
 		if found == nil {
 			found = loose[fold(name)]
 		}
 		switch {
+		case found == nil && k >= len(names):
+			places[k] = absent
+			continue
 		case found == nil:
 			return nil, invalid("%s has no column for the input %q; it has %s", s.name, name, s.describe())
 		case len(found) > 1:

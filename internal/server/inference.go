@@ -134,7 +134,7 @@ type prediction struct {
 
 // predict fills the selected tensors with their values at the points (rows).
 func (c *call) predict(points *mat.Dense, selected []selectedTensor) (prediction, error) {
-	n, _ := points.Dims()
+	n, d := points.RawMatrix().Rows, len(c.model.Manifest.Inputs)
 	width := 0
 	for _, t := range selected {
 		if t.output != flagsOutput {
@@ -151,7 +151,7 @@ func (c *call) predict(points *mat.Dense, selected []selectedTensor) (prediction
 	}
 	p, extrapolated := prediction{tensors: selected, extrapolated: make([]bool, n)}, 0
 	for j := range n {
-		if err := c.model.CheckPoint(points.RawRowView(j)); err != nil {
+		if err := c.model.CheckPoint(points.RawRowView(j)[:d]); err != nil {
 			return p, fmt.Errorf("point %d: %w", j+1, err)
 		}
 		if p.extrapolated[j] = c.model.Extrapolates(points.RawRowView(j)); p.extrapolated[j] {
@@ -160,7 +160,7 @@ func (c *call) predict(points *mat.Dense, selected []selectedTensor) (prediction
 	}
 	var single []float64
 	if n == 1 && (c.isLarge || c.model.Width() <= largeRequest) { // A wide field that was not asked for is not computed.
-		single = c.model.Predict(nil, points.RawRowView(0))
+		single = c.model.Predict(nil, points.RawRowView(0)[:d])
 	}
 	for i := range selected {
 		t := &selected[i]
@@ -184,7 +184,7 @@ func (c *call) predict(points *mat.Dense, selected []selectedTensor) (prediction
 // predictInTime returns an output's values at the points, unless the request times out or is given up first.
 func (c *call) predictInTime(t *outputTensor, points *mat.Dense) ([]float64, error) {
 	const part = 8192
-	n, d := points.Dims()
+	n, d := points.RawMatrix().Rows, len(c.model.Manifest.Inputs)
 	values := make([]float64, 0, n*t.width)
 	for from := 0; from < n; from += part {
 		if time.Now().After(c.deadline) || c.r.Context().Err() != nil {

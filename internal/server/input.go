@@ -100,6 +100,7 @@ func (t *inputTensor) read(raw []byte) ([]byte, error) {
 
 // points returns the points (rows) of a request, which has either one tensor of
 // whole points or a tensor for each input, under the input's name.
+// The second form may name constants, which then follow the inputs as Extrapolates takes them.
 func (c *call) points(tensors []inputTensor, raw []byte) (*mat.Dense, error) {
 	for i := range tensors {
 		var err error
@@ -111,7 +112,7 @@ func (c *call) points(tensors []inputTensor, raw []byte) (*mat.Dense, error) {
 		return nil, fmt.Errorf("the body ends with %d bytes that belong to no tensor", len(raw))
 	}
 	d := len(c.model.Manifest.Inputs)
-	if len(tensors) == 1 && (d == 1 || !c.tensors.isColumn(&tensors[0])) {
+	if len(tensors) == 1 && !c.tensors.isColumn(&tensors[0]) {
 		t := &tensors[0]
 		if onePoint := len(t.Shape) == 1 && len(t.Data.values) == d; !onePoint && t.width() != d {
 			return nil, fmt.Errorf("tensor %.100q has the shape %v, but the model has %d inputs: it must be [points, %d]", t.Name, t.Shape, d, d)
@@ -136,7 +137,7 @@ func (x *tensorIndex) isColumn(t *inputTensor) bool {
 
 func (c *call) joinColumns(tensors []inputTensor) (*mat.Dense, error) {
 	inputs := c.model.Manifest.Inputs
-	columns := make([][]float64, len(inputs))
+	columns := make([][]float64, len(inputs)+len(c.model.Manifest.Constants))
 	for _, t := range tensors {
 		switch i, named := c.tensors.inputs[t.Name]; {
 		case !named:
@@ -149,11 +150,18 @@ func (c *call) joinColumns(tensors []inputTensor) (*mat.Dense, error) {
 			columns[i] = t.Data.values
 		}
 	}
-	if i := slices.IndexFunc(columns, func(column []float64) bool { return column == nil }); i >= 0 {
+	if i := slices.IndexFunc(columns[:len(inputs)], func(column []float64) bool { return column == nil }); i >= 0 {
 		return nil, fmt.Errorf("input %q is missing: send a tensor for each input, or one of the shape [points, %d]", inputs[i].Name, len(inputs))
 	}
-	points := mat.NewDense(len(columns[0]), len(inputs), nil)
+	if len(tensors) == len(inputs) {
+		columns = columns[:len(inputs)]
+	}
+	n := len(columns[0])
+	points := mat.NewDense(n, len(columns), nil)
 	for i, column := range columns {
+		if column == nil {
+			column = slices.Repeat([]float64{math.NaN()}, n)
+		}
 		points.SetCol(i, column)
 	}
 	return points, nil

@@ -17,6 +17,7 @@ const flagsOutput = -1
 
 // tensorIndex holds what the tensors of every request have in common.
 type tensorIndex struct {
+	// inputs numbers the model's inputs, and then its constants.
 	inputs  map[string]int
 	outputs []*outputTensor
 	byName  map[string]*outputTensor
@@ -49,8 +50,8 @@ func newTensorIndex(name string, m *model.Model) tensorIndex {
 		inputs: map[string]int{}, byName: map[string]*outputTensor{},
 		opening: fmt.Appendf(nil, `{"model_name":%s,"model_version":%s,"id":`, appendQuoted(nil, name), appendQuoted(nil, m.Manifest.Revision)),
 	}
-	for i, in := range m.Manifest.Inputs {
-		x.inputs[in.Name] = i
+	for i, name := range slices.Concat(m.Manifest.InputNames()) {
+		x.inputs[name] = i
 	}
 	add := func(t *outputTensor) {
 		t.opening = fmt.Appendf(nil, `{"name":%s,"datatype":%q,"shape":[`, appendQuoted(nil, t.name), t.datatype)

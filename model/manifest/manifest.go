@@ -40,10 +40,12 @@ type Manifest struct {
 	// Terms is the number of terms of the largest expansion.
 	Terms int `json:"terms"`
 	// Error is that of the output with the largest relative bound. If any output has no bound, it has none.
-	Error   Error    `json:"error"`
-	Inputs  []Input  `json:"inputs"`
-	Outputs []Output `json:"outputs"`
-	Data    Data     `json:"data"`
+	Error  Error   `json:"error"`
+	Inputs []Input `json:"inputs"`
+	// Constants are the inputs that did not vary, by ascending place. They are not among Inputs.
+	Constants []Constant `json:"constants,omitempty"`
+	Outputs   []Output   `json:"outputs"`
+	Data      Data       `json:"data"`
 	// Challenge is present when an earlier model was scored on rows that it never saw.
 	Challenge  *Challenge    `json:"challenge,omitempty"`
 	Recipe     recipe.Recipe `json:"recipe"`

@@ -28,6 +28,8 @@ type Description struct {
 	// Columns are the inputs' columns in the set's points.
 	Columns []int
 	Axes    []method.Axis
+	// Constants are the other inputs.
+	Constants []manifest.Constant
 	// Dependent says that the inputs do not vary independently.
 	Dependent bool
 	Notes     []manifest.Note
@@ -46,6 +48,7 @@ func Describe(set *samples.Set) (Description, error) {
 		all := newColumn(set.Points, rows, k)
 		if all.constant() {
 			constant = append(constant, fmt.Sprintf("%s (%g)", input.Name, all.min()))
+			d.Constants = append(d.Constants, manifest.Constant{Name: input.Name, Value: all.min(), Place: k})
 			continue
 		}
 		c := all

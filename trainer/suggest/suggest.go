@@ -45,7 +45,8 @@ type Options struct {
 
 // Suggestion is a list of points to simulate.
 type Suggestion struct {
-	// Names are the inputs, and Points has a column for each. The drawn points are spread evenly among its rows.
+	// Names are the inputs, constant ones too, and Points has a column for each.
+	// The drawn points are spread evenly among its rows.
 	Names  []string
 	Points *mat.Dense
 	// Drawn is the number of points that come from the law.
@@ -127,16 +128,28 @@ func Next(ctx context.Context, m *model.Model, o Options) (*Suggestion, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, c := range m.Manifest.Constants {
+		s.Names = slices.Insert(s.Names, c.Place, c.Name)
+	}
 	s.Points = mat.NewDense(o.Count, len(s.Names), nil)
 	for j, taken := 0, 0; j < o.Count; j++ {
 		if taken*o.Count < (j+1)*s.Drawn {
-			s.Points.SetRow(j, drawn[taken])
+			s.Points.SetRow(j, withConstants(m, drawn[taken]))
 			taken++
 		} else {
-			s.Points.SetRow(j, designed[j-taken])
+			s.Points.SetRow(j, withConstants(m, designed[j-taken]))
 		}
 	}
 	return s, nil
+}
+
+// withConstants puts the inputs that never varied back in their places, since the simulator needs them too.
+func withConstants(m *model.Model, point []float64) []float64 {
+	point = slices.Clip(point)
+	for _, c := range m.Manifest.Constants {
+		point = slices.Insert(point, c.Place, c.Value)
+	}
+	return point
 }
 
 // worstOutputs returns the places of the outputs to improve, of those that are named.
