@@ -7,16 +7,20 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sort"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
+
+	"example.com/surrogate-operator/model/law"
+	"example.com/surrogate-operator/model/manifest"
 )
 
 // dependence lists how the inputs depend on each other, strongest first. It works
 // on ranks, so it holds for any laws, and allows for the number of tests it makes.
-func dependence(names []string, columns []column) []string {
+func dependence(inputs []manifest.Input, columns []column) []string {
 	d := len(columns)
 	if d < 2 {
 		return nil
@@ -30,10 +34,10 @@ func dependence(names []string, columns []column) []string {
 	_, n := scores.Dims()
 	var correlation mat.SymDense
 	correlation.SymOuterK(1/float64(n), scores)
-	if findings := pairs(names, scores, &correlation); len(findings) > 0 {
+	if findings := pairs(inputs, columns, scores, &correlation); len(findings) > 0 {
 		return findings
 	}
-	return constraint(names, columns)
+	return constraint(inputs, columns)
 }
 
 // rankScores returns a row for each input with its standardised ranks, and then,
@@ -68,9 +72,17 @@ func standardize(values []float64) {
 }
 
 // pairs lists the pairs of inputs whose scores are correlated both beyond chance and enough to matter.
-func pairs(names []string, scores *mat.Dense, correlation *mat.SymDense) []string {
+func pairs(inputs []manifest.Input, columns []column, scores *mat.Dense, correlation *mat.SymDense) []string {
 	const material, rankKurtosis = 0.1, 1.8
-	d := len(names)
+	// A design that fills the space leaves patterns in its pairs, though it stands for independent inputs: a maximin
+	// Latin hypercube moves away from the centre in all inputs at once. Such a pattern counts only if it explains
+	// half of a score's variance. A monotone one always counts, since Latin hypercubes are also correlated on purpose.
+	const materialByDesign = math.Sqrt2 / 2
+	d := len(inputs)
+	designed := make([]func() bool, d)
+	for k := range designed {
+		designed[k] = sync.OnceValue(func() bool { return stratified(&inputs[k], columns[k]) })
+	}
 	rows, n := scores.Dims()
 	critical := -mathext.NormalQuantile(falseAlarm/float64(rows*(rows-1))) / math.Sqrt(float64(n-1))
 	// A score that is ruled by a few points, as for a rare level, makes large correlations by chance.
@@ -82,7 +94,8 @@ func pairs(names []string, scores *mat.Dense, correlation *mat.SymDense) []strin
 	for a := range rows {
 		for b := a + 1; b < rows; b++ {
 			r := math.Abs(correlation.At(a, b))
-			if a%d != b%d && r > material && r > critical*spread[a]*spread[b] {
+			related := a%d != b%d && r > material && r > critical*spread[a]*spread[b]
+			if monotone := b < d; related && (monotone || r > materialByDesign || !designed[a%d]() || !designed[b%d]()) {
 				pair := [2]int{min(a%d, b%d), max(a%d, b%d)}
 				strength[pair] = max(strength[pair], r)
 			}
@@ -101,14 +114,22 @@ func pairs(names []string, scores *mat.Dense, correlation *mat.SymDense) []strin
 		if r := correlation.At(pair[0], pair[1]); math.Abs(r) > strength[pair]/2 {
 			how = fmt.Sprintf("rank correlation %.2f", r)
 		}
-		findings[i] = fmt.Sprintf("%s and %s (%s)", names[pair[0]], names[pair[1]], how)
+		findings[i] = fmt.Sprintf("%s and %s (%s)", inputs[pair[0]].Name, inputs[pair[1]].Name, how)
 	}
 	return findings
 }
 
+// stratified reports whether an input follows a named law far more evenly than random draws do, as in a Latin hypercube
+// or a low-discrepancy sequence. A constraint that cuts points out of such a design spoils that.
+func stratified(in *manifest.Input, c column) bool {
+	// Kolmogorov's distance times the root of the count is about 0.8 for random draws, and hardly ever below this.
+	const even = 0.25
+	return in.Empirical == nil && c.distance(law.Of(in))*math.Sqrt(c.size()) < even
+}
+
 // constraint finds an input that is a linear function of the others, as one of many
 // fractions that sum to 1 is, although no pair is much correlated.
-func constraint(names []string, columns []column) []string {
+func constraint(inputs []manifest.Input, columns []column) []string {
 	const maxInputs, maxPoints, ridge, explained = 300, 2000, 1e-8, 0.995
 	var continuous []int // Rare levels coincide by chance.
 	for k, c := range columns {
@@ -140,7 +161,7 @@ func constraint(names []string, columns []column) []string {
 	}
 	for a := d - 1; a >= 0; a-- {
 		if 1-1/inverse.At(a, a) > explained {
-			return []string{names[continuous[a]] + " follows from the others"}
+			return []string{inputs[continuous[a]].Name + " follows from the others"}
 		}
 	}
 	return nil

@@ -21,11 +21,7 @@ func (d *Description) describeDesign(columns []column) {
 		d.Notes = append(d.Notes, manifest.Note{Reason: "GridDesign", Message: fmt.Sprintf("The points lie on a grid (%s), and are not random draws. "+
 			"The bound is measured at the grid's levels, and cannot see what happens between them.", size)})
 	}
-	var names []string
-	for _, in := range d.Inputs {
-		names = append(names, in.Name)
-	}
-	findings := dependence(names, columns)
+	findings := dependence(d.Inputs, columns)
 	d.Dependent = len(findings) > 0
 	d.note("DependentInputs", "The inputs do not vary independently: %s. The bound holds for points that are related in the same way, "+
 		"and Sobol indices have no meaning.", findings)
