@@ -148,6 +148,8 @@ func choose(folder string, objects []store.Object, include, grams []string) List
 	}
 	if !found {
 		l.Files = nil
+	} else if 2*len(l.Files) < len(objects) {
+		l.Files = slices.Clone(l.Files) // or a few files would keep the whole folder in memory
 	}
 	return l
 }

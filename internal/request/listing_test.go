@@ -50,6 +50,9 @@ func TestWhichKeysAreSamples(t *testing.T) {
 		if err != nil || listing.Folder != c.folder || !slices.Equal(got, strings.Fields(c.want)) || listing.Bytes() != int64(len(got)) {
 			t.Errorf("%+v: got %q in %q, %v", c, got, listing.Folder, err)
 		}
+		if cap(listing.Files) > 4*len(got) {
+			t.Errorf("%+v: %d files hold on to the memory of %d", c, len(got), cap(listing.Files))
+		}
 	}
 	_, err := request.List(t.Context(), bucket, request.Source{Location: location, Include: []string{"[a"}}, recipe.Samples{})
 	if _, ok := errors.AsType[*fault.Error](err); !ok {
