@@ -58,12 +58,16 @@ func slim(item any) (any, error) {
 		object.Status.Conditions = keep(was.Conditions, func(c corev1.PodCondition) bool {
 			return c.Type == corev1.DisruptionTarget || c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse
 		})
-		for _, c := range was.ContainerStatuses {
-			object.Status.ContainerStatuses = append(object.Status.ContainerStatuses,
-				corev1.ContainerStatus{Name: c.Name, State: c.State, LastTerminationState: c.LastTerminationState})
-		}
+		object.Status.InitContainerStatuses, object.Status.ContainerStatuses = states(was.InitContainerStatuses), states(was.ContainerStatuses)
 	}
 	return item, nil
+}
+
+func states(containers []corev1.ContainerStatus) (kept []corev1.ContainerStatus) {
+	for _, c := range containers {
+		kept = append(kept, corev1.ContainerStatus{Name: c.Name, State: c.State, LastTerminationState: c.LastTerminationState})
+	}
+	return kept
 }
 
 // keep returns the wanted items, in memory of their own.

@@ -144,6 +144,15 @@ func TestInjectedContainerDoesNotKeepTheJob(t *testing.T) {
 	n.wantJobs(1)
 }
 
+func TestFailedInitContainerIsNamed(t *testing.T) {
+	n, _ := held(t)
+	n.patchStatus(n.trainer(), `{"phase":"Failed","containerStatuses":[{"name":"trainer","state":{"waiting":{"reason":"PodInitializing"}}}],
+		"initContainerStatuses":[{"name":"proxy","state":{"terminated":{"exitCode":143}}},{"name":"vault","state":{"terminated":{"exitCode":2,"message":"no role"}}}]}`)
+	n.Proxy.Intercept(nil)
+	n.AwaitReason(v1alpha1.Reconciling, v1alpha1.ReasonCannotStart, "init container vault exited with code 2: no role")
+	n.AwaitModel(40)
+}
+
 func TestQueueSuspendsTheJob(t *testing.T) {
 	n, release := held(t)
 	pod := n.trainer()

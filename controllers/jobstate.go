@@ -34,13 +34,19 @@ func (p *pass) observeJob(ctx context.Context, from client.Reader) (*lifecycle.J
 	if err != nil {
 		return nil, err
 	}
-	var newest *corev1.Pod
+	return jobState(&job, newestPod(&job, pods)), nil
+}
+
+// newestPod returns nil if the Job has none. A pod that is being deleted says
+// nothing of the trainer: Kueue, for one, may yet start another.
+func newestPod(job *batchv1.Job, pods []corev1.Pod) (newest *corev1.Pod) {
 	for i := range pods {
-		if pod := &pods[i]; metav1.IsControlledBy(pod, &job) && (newest == nil || newest.CreationTimestamp.Before(&pod.CreationTimestamp)) {
+		pod := &pods[i]
+		if metav1.IsControlledBy(pod, job) && pod.DeletionTimestamp == nil && (newest == nil || newest.CreationTimestamp.Before(&pod.CreationTimestamp)) {
 			newest = pod
 		}
 	}
-	return jobState(&job, newest), nil
+	return newest
 }
 
 func (p *pass) pods(ctx context.Context, from client.Reader, component string) ([]corev1.Pod, error) {
@@ -76,10 +82,6 @@ func jobState(job *batchv1.Job, pod *corev1.Pod) *lifecycle.Job {
 }
 
 func jobOutcome(job *batchv1.Job, pod *corev1.Pod) lifecycle.Job {
-	// A pod that is being deleted says nothing of the trainer: Kueue, for one, may yet start another.
-	if pod != nil && pod.DeletionTimestamp != nil {
-		pod = nil
-	}
 	var trainer corev1.ContainerState
 	if pod != nil {
 		trainer = containerStatus(pod, v1alpha1.TrainerComponent).State
@@ -120,6 +122,7 @@ func podOutcome(pod *corev1.Pod, exit *corev1.ContainerStateTerminated) lifecycl
 	disrupted := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue
 	})
+	injected := initTrouble(pod)
 	switch {
 	case exit != nil && exit.ExitCode == 0:
 		return lifecycle.Job{Phase: lifecycle.Succeeded}
@@ -132,6 +135,8 @@ func podOutcome(pod *corev1.Pod, exit *corev1.ContainerStateTerminated) lifecycl
 		return final(v1alpha1.ReasonDeadlineExceeded, "the trainer passed its deadline; raise spec.trainer.deadline or spec.trainer.resources.limits.cpu")
 	case disrupted >= 0:
 		return transient(v1alpha1.ReasonEvicted, "its pod was evicted: "+pod.Status.Conditions[disrupted].Message)
+	case exit == nil && pod.Status.Reason == "" && injected != nil:
+		return transient(injected.Reason, injected.Message)
 	case exit == nil || pod.Status.Reason == "Evicted":
 		return transient(v1alpha1.ReasonEvicted, "its node ended the pod: "+cmp.Or(pod.Status.Message, pod.Status.Reason))
 	}
@@ -182,6 +187,31 @@ func startTrouble(pod *corev1.Pod, container string) *lifecycle.Obstacle {
 		}
 	}
 	waiting := containerStatus(pod, container).State.Waiting
+	if waiting != nil && waiting.Reason == "PodInitializing" {
+		return initTrouble(pod)
+	}
+	return waitingTrouble(waiting)
+}
+
+// initTrouble says which of the init containers that a webhook injected has failed, or cannot start.
+// That is the last such, since the sidecars before it are killed when it fails the pod.
+func initTrouble(pod *corev1.Pod) *lifecycle.Obstacle {
+	for _, c := range slices.Backward(pod.Status.InitContainerStatuses) {
+		var what string
+		exit := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
+		if waitingTrouble(c.State.Waiting) != nil {
+			what = "cannot start: " + c.State.Waiting.Message
+		} else if exit != nil && exit.ExitCode != 0 && c.State.Running == nil {
+			what = exited(exit)
+		} else {
+			continue
+		}
+		return &lifecycle.Obstacle{Reason: v1alpha1.ReasonCannotStart, Message: fmt.Sprintf("its init container %s %s", c.Name, what)}
+	}
+	return nil
+}
+
+func waitingTrouble(waiting *corev1.ContainerStateWaiting) *lifecycle.Obstacle {
 	if waiting == nil {
 		return nil
 	}
