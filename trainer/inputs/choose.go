@@ -1,7 +1,6 @@
 package inputs
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -16,25 +15,56 @@ import (
 // candidate is a named law fitted to the samples.
 type candidate struct {
 	law recipe.Law
-	// score is the log-likelihood, less a handicap.
+	// score is the log evidence, less a handicap.
 	score float64
 }
 
-// These are the log-likelihoods by which a step away from the uniform law must pay,
-// to a bell and to a logarithm. Few samples cannot tell the laws apart, and most designs are uniform.
-const bellHandicap, logHandicap = 1, 3
+// logHandicap is the log evidence by which a logarithm must pay.
+const logHandicap = 3
+
+// bellChances returns each input's probability of a bell rather than a box, or 0 where there is no such choice to make.
+// Few samples cannot tell the two apart. But most designs are uniform, and the inputs of one study are mostly of a kind.
+func bellChances(columns []column, undeclared func(int) bool) []float64 {
+	const priorBells, priorBoxes = 0.3, 0.8
+	chances, odds := make([]float64, len(columns)), make([]float64, len(columns))
+	chance := func(k int, bells, boxes float64) float64 {
+		return 1 / (1 + (priorBoxes+boxes)/(priorBells+bells)/odds[k])
+	}
+	var count float64
+	for k, c := range columns {
+		if undeclared(k) && !c.fewLevels() {
+			box, bell := candidates(c, logarithms(c))
+			odds[k], count = math.Exp(bell.score-box.score), count+1
+			chances[k] = chance(k, 0, 0)
+		}
+	}
+	bells := floats.Sum(chances)
+	for k, alone := range chances {
+		if alone > 0 {
+			chances[k] = chance(k, bells-alone, count-1-(bells-alone))
+		}
+	}
+	return chances
+}
 
 // choose returns the input with the likeliest named law that fits the samples, or else with their own distribution.
-func choose(name string, c column) manifest.Input {
+func choose(name string, c column, bellChance float64) manifest.Input {
 	logs := logarithms(c)
 	if c.fewLevels() {
 		return levels(name, c, logs != nil)
 	}
-	for _, candidate := range candidates(c, logs) {
-		if candidate.law.Validate() != nil {
+	best, bell := candidates(c, logs)
+	if bellChance > 0.5 {
+		best = bell
+	}
+	// The arcsine's likelihood is ruled by how near the extremes are to its ends,
+	// which are estimated from them. So it only comes second, judged by its fit.
+	gap := (c.max() - c.min()) * math.Pow(math.Sin(math.Pi/(2*(c.size()+1))), 2)
+	for _, named := range []recipe.Law{best.law, {Arcsine: &recipe.Interval{Min: c.min() - gap, Max: c.max() + gap}}} {
+		if named.Validate() != nil {
 			continue
 		}
-		if in := law.Declare(name, candidate.law); fits(&in, c) {
+		if in := law.Declare(name, named); fits(&in, c) {
 			in.Declared = false
 			return in
 		}
@@ -56,33 +86,34 @@ func logarithms(c column) []float64 {
 	return logs
 }
 
-// candidates returns the named laws to try, best first.
-func candidates(c column, logs []float64) []candidate {
-	n := c.size()
+// candidates returns the likeliest law with ends, and the likeliest with tails.
+func candidates(c column, logs []float64) (boxed, belled candidate) {
 	box, bell, boxScore, bellScore := estimate(c.sorted)
-	list := []candidate{{recipe.Law{Uniform: &box}, boxScore}, {recipe.Law{Normal: &bell}, bellScore - bellHandicap}}
-	if logs != nil {
-		box, bell, boxScore, bellScore := estimate(logs)
-		shift := -floats.Sum(logs) - logHandicap
-		list = append(list,
-			candidate{recipe.Law{LogUniform: &recipe.Interval{Min: math.Exp(box.Min), Max: math.Exp(box.Max)}}, boxScore + shift},
-			candidate{recipe.Law{LogNormal: &recipe.LogNormal{Mu: bell.Mean, Sigma: bell.StdDev}}, bellScore + shift - bellHandicap})
+	boxed, belled = candidate{recipe.Law{Uniform: &box}, boxScore}, candidate{recipe.Law{Normal: &bell}, bellScore}
+	if logs == nil {
+		return boxed, belled
 	}
-	best := slices.MaxFunc(list, func(a, b candidate) int { return cmp.Compare(a.score, b.score) })
-	// The arcsine's likelihood is ruled by how near the extremes are to its ends,
-	// which are estimated from them. So it only comes second, judged by its fit.
-	gap := (c.max() - c.min()) * math.Pow(math.Sin(math.Pi/(2*(n+1))), 2)
-	return []candidate{best, {law: recipe.Law{Arcsine: &recipe.Interval{Min: c.min() - gap, Max: c.max() + gap}}}}
+	logBox, logBell, boxScore, bellScore := estimate(logs)
+	shift := -floats.Sum(logs) - logHandicap
+	if boxScore+shift > boxed.score {
+		boxed = candidate{recipe.Law{LogUniform: &recipe.Interval{Min: math.Exp(logBox.Min), Max: math.Exp(logBox.Max)}}, boxScore + shift}
+	}
+	if bellScore+shift > belled.score {
+		belled = candidate{recipe.Law{LogNormal: &recipe.LogNormal{Mu: logBell.Mean, Sigma: logBell.StdDev}}, bellScore + shift}
+	}
+	return boxed, belled
 }
 
-// estimate fits a uniform and a normal law to sorted values, and returns their log-likelihoods.
+// estimate fits a uniform and a normal law to sorted values, and returns their log evidence, up to a shared constant.
 // The uniform law's ends are the unbiased ones: a mean gap beyond the extremes.
 func estimate(sorted []float64) (box recipe.Interval, bell recipe.Normal, boxScore, bellScore float64) {
 	n, low, high := float64(len(sorted)), sorted[0], sorted[len(sorted)-1]
 	gap := (high - low) / (n - 1)
 	box = recipe.Interval{Min: low - gap, Max: high + gap}
 	bell.Mean, bell.StdDev = stat.MeanStdDev(sorted, nil)
-	return box, bell, -n * math.Log(box.Max-box.Min), -n*math.Log(bell.StdDev*math.Sqrt(2*math.Pi)) - (n-1)/2
+	// Samples fix a box's parameters to 1/n, and a bell's only to its root. So the box pays more for fitting them.
+	occam := math.Log((high - low) / (math.Pi * math.Sqrt2 * bell.StdDev * (n - 1)))
+	return box, bell, occam - n*math.Log(high-low), -n*math.Log(bell.StdDev*math.Sqrt(2*math.Pi)) - (n-1)/2
 }
 
 // fits reports whether the samples could well have come from a law that was fitted to them, in its bulk and at its extremes.

@@ -6,9 +6,8 @@
 package inputs
 
 import (
-	"encoding/binary"
+	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -22,12 +21,16 @@ import (
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// Description holds the inputs that vary. Inputs, Columns and Axes run in parallel.
+// Description holds the inputs that vary. Inputs, Columns, Axes and BellChances run in parallel.
 type Description struct {
 	Inputs []manifest.Input
 	// Columns are the inputs' columns in the set's points.
 	Columns []int
 	Axes    []method.Axis
+	// BellChances is the probability that an input which was taken to be uniform has tails after all.
+	BellChances []float64
+	// Rows lists the set's rows at each distinct point, as EqualRows does.
+	Rows [][]int
 	// Constants are the other inputs.
 	Constants []manifest.Constant
 	// Dependent says that the inputs do not vary independently.
@@ -39,10 +42,14 @@ type Description struct {
 func Describe(set *samples.Set) (Description, error) {
 	var (
 		d                         Description
-		columns                   []column
+		whole, columns            []column
 		constant, corner, unusual []string
 	)
-	rows := distinctRows(set.Points)
+	d.Rows = EqualRows(set.Points)
+	rows := make([]int, len(d.Rows))
+	for p, equal := range d.Rows {
+		rows[p] = equal[0]
+	}
 	drawn := drawnRows(set.Points, rows)
 	for k, input := range set.Inputs {
 		all := newColumn(set.Points, rows, k)
@@ -55,10 +62,17 @@ func Describe(set *samples.Set) (Description, error) {
 		if len(drawn) < len(rows) {
 			c = newColumn(set.Points, drawn, k)
 		}
+		d.Columns, whole, columns = append(d.Columns, k), append(whole, all), append(columns, c)
+	}
+	d.BellChances = bellChances(columns, func(n int) bool { return set.Inputs[d.Columns[n]].Law == (recipe.Law{}) })
+	for n, c := range columns {
+		input, all := set.Inputs[d.Columns[n]], whole[n]
 		var in manifest.Input
 		var found coverage
 		if input.Law == (recipe.Law{}) {
-			in = choose(input.Name, c)
+			if in = choose(input.Name, c, d.BellChances[n]); in.Law.Uniform == nil && in.Law.LogUniform == nil {
+				d.BellChances[n] = 0
+			}
 		} else {
 			in = law.Declare(input.Name, input.Law)
 			if err := checkSupport(&in, all); err != nil {
@@ -73,9 +87,7 @@ func Describe(set *samples.Set) (Description, error) {
 			unusual = append(unusual, fmt.Sprintf("%s (%s, off by %.0f%% in probability)", in.Name, in.Law.Name(), 100*found.distance))
 		}
 		in.Range = trainedRange(&in, all)
-		d.Inputs, d.Columns = append(d.Inputs, in), append(d.Columns, k)
-		d.Axes = append(d.Axes, newAxis(len(columns), &in, all, found))
-		columns = append(columns, c)
+		d.Inputs, d.Axes = append(d.Inputs, in), append(d.Axes, newAxis(n, &in, all, found))
 	}
 	if len(columns) == 0 {
 		return Description{}, fault.Errorf(fault.TooFewSamples, "no input varies: all the rows are at one point; add runs at other values of the inputs")
@@ -107,23 +119,19 @@ func (d *Description) note(reason, format string, items []string) {
 	}
 }
 
-// distinctRows returns the rows that repeat no earlier one.
-func distinctRows(points *mat.Dense) []int {
-	m, _ := points.Dims()
-	seen := make(map[string]struct{}, m)
-	var rows []int
-	var key []byte
-	for i := range m {
-		key = key[:0]
-		for _, x := range points.RawRowView(i) {
-			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(x+0)) // Adding 0 turns -0 into 0.
-		}
-		if _, ok := seen[string(key)]; !ok {
-			seen[string(key)] = struct{}{}
-			rows = append(rows, i)
+// EqualRows lists the rows at each distinct point, in ascending order of point and of row.
+func EqualRows(points *mat.Dense) [][]int {
+	count, _ := points.Dims()
+	compare := func(a, b int) int { return slices.Compare(points.RawRowView(a), points.RawRowView(b)) }
+	order := method.All(count)
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(compare(a, b), a-b) })
+	var groups [][]int
+	for from, i := 0, 1; i <= count; i++ {
+		if i == count || compare(order[from], order[i]) != 0 {
+			groups, from = append(groups, order[from:i]), i
 		}
 	}
-	return rows
+	return groups
 }
 
 // drawnRows returns the rows that were not suggested by a model. Suggested points crowd the

@@ -251,3 +251,30 @@ func TestIndependentInputsRaiseNoAlarm(t *testing.T) {
 		t.Errorf("%d false alarms", alarms)
 	}
 }
+
+func TestInputsOfOneStudyShareWhatFewSamplesSay(t *testing.T) {
+	for _, marginal := range marginals[:2] {
+		wrong := func(inputs int) (count float64) {
+			for seed := range uint64(400 / inputs) {
+				d := describe(t, draw(seed, 30, inputs, each(marginal.value)))
+				for _, in := range d.Inputs {
+					if name := in.Law.Name(); name != marginal.law && (name == "uniform" || name == "normal") {
+						count++
+					}
+				}
+			}
+			return count
+		}
+		if alone, together := wrong(1), wrong(10); together > alone/2 {
+			t.Errorf("%s: mistaken %g times of 400 among ten, and %g times alone", marginal.law, together, alone)
+		}
+	}
+}
+
+func TestADoubtfulBoxKeepsItsChanceOfTails(t *testing.T) {
+	uniform := each((*rand.Rand).Float64)
+	few, many := describe(t, draw(1, 12, 1, uniform)), describe(t, draw(1, 200, 1, uniform))
+	if few.Inputs[0].Law.Uniform == nil || few.BellChances[0] < 0.01 || many.BellChances[0] > 1e-6 {
+		t.Errorf("from 12 samples %v, and from 200 %v", few.BellChances, many.BellChances)
+	}
+}

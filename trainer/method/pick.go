@@ -37,6 +37,9 @@ func Columns(a *mat.Dense, places []int) *mat.Dense {
 	return picked
 }
 
+// All returns the places from 0 to n.
+func All(n int) []int { return Spaced(n, n) }
+
 // Spaced returns up to count of the places from 0 to n, evenly spaced.
 func Spaced(n, count int) []int {
 	places := make([]int, min(n, count))
