@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/synthetic"
 )
 
@@ -15,8 +16,8 @@ type family struct {
 	draw func(*rand.Rand) (synthetic.Problem, int)
 }
 
-// The first families have declared, uniform inputs. In the others, the fit must find the law.
-const declaredFamilies = 6
+// The first families have declared, uniform inputs.
+const uniformFamilies = 6
 
 var families = []family{
 	{"smooth", func(r *rand.Rand) (synthetic.Problem, int) { return smooth(r), between(r, 50, 250) }},
@@ -64,6 +65,48 @@ var families = []family{
 			x[k] = 0.45 * (shared + math.Sqrt(0.1)*r.NormFloat64())
 		}
 	})},
+	{"inputs with levels", func(r *rand.Rand) (synthetic.Problem, int) {
+		p := smooth(r)
+		p.Inputs++
+		f, levels := p.Function, float64(between(r, 2, 6))
+		p.Function = func(x []float64) []float64 { return []float64{f(x[:len(x)-1])[0] * (1 + 0.3*x[len(x)-1])} }
+		p.Draw = func(r *rand.Rand, x []float64) {
+			for k := range x {
+				if x[k] = 2*r.Float64() - 1; k%2 == 1 {
+					x[k] = 2*math.Floor(levels*math.Pow(r.Float64(), 2))/(levels-1) - 1 // The last level is the rarest.
+				}
+			}
+		}
+		return p, between(r, 50, 250)
+	}},
+	{"declared laws with ends", declaring(func(r *rand.Rand) []recipe.Law {
+		ends := recipe.Interval{Min: -1, Max: 1}
+		return []recipe.Law{
+			{Arcsine: &ends},
+			{Beta: &recipe.Beta{Alpha: 0.5 + 3*r.Float64(), Beta: 1 + 4*r.Float64(), Interval: ends}},
+			{Triangular: &recipe.Triangular{Mode: 2*r.Float64() - 1, Interval: ends}},
+			{TruncatedNormal: &recipe.TruncatedNormal{Normal: recipe.Normal{StdDev: 0.3 + 0.3*r.Float64()}, Interval: ends}},
+		}
+	})},
+	{"declared laws with tails", declaring(func(r *rand.Rand) []recipe.Law {
+		shape := 0.6 + 3*r.Float64()
+		return []recipe.Law{
+			{Normal: &recipe.Normal{StdDev: 0.45}},
+			{LogNormal: &recipe.LogNormal{Mu: -0.5, Sigma: 0.2 + 0.3*r.Float64()}},
+			{Gamma: &recipe.ShapeScale{Shape: shape, Scale: 0.4 / math.Sqrt(shape), Location: -0.6}},
+			{Weibull: &recipe.ShapeScale{Shape: 0.4 + shape, Scale: 0.6, Location: -0.6}},
+			{Gumbel: &recipe.Gumbel{Location: -0.2, Scale: 0.3}},
+		}
+	})},
+}
+
+// declaring returns the smooth problems on inputs that all have one of these laws.
+func declaring(laws func(*rand.Rand) []recipe.Law) func(*rand.Rand) (synthetic.Problem, int) {
+	return func(r *rand.Rand) (synthetic.Problem, int) {
+		p, choices := smooth(r), laws(r)
+		p.Law = choices[r.IntN(len(choices))]
+		return p, between(r, 50, 250)
+	}
 }
 
 // drawnBy returns the smooth problems on inputs whose law the fit must find.

@@ -48,8 +48,8 @@ func main() {
 			log.Fatal(err)
 		}
 		row(families[f].name, ratios)
-		if all = append(all, ratios...); f+1 == declaredFamilies {
-			row("all with declared laws", all)
+		if all = append(all, ratios...); f+1 == uniformFamilies {
+			row("all with declared uniform inputs", all)
 		}
 	}
 	row("all", all)

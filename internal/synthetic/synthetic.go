@@ -2,6 +2,7 @@
 package synthetic
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -12,6 +13,7 @@ import (
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/samples"
 	"example.com/surrogate-operator/model"
+	"example.com/surrogate-operator/model/law"
 )
 
 // Problem is a function of the inputs x1, x2 and so on, with one output f.
@@ -21,8 +23,10 @@ type Problem struct {
 	Function func(x []float64) []float64
 	// Noise is the standard deviation of the normal error that is added to each value.
 	Noise float64
-	// Draw, if present, fills a point, and no law is declared. The default is declared: uniform on the cube.
+	// Draw, if present, fills a point, and no law is declared.
 	Draw func(r *rand.Rand, x []float64)
+	// Law is declared otherwise, for each input. The default is uniform from -1 to 1.
+	Law recipe.Law
 }
 
 // Scalar returns the problem of a scalar function.
@@ -71,12 +75,14 @@ func Rod(inputs, cells int, decay float64) Problem {
 func (p Problem) Sample(count int, seed uint64) *samples.Set {
 	random := rand.New(rand.NewPCG(seed, 7))
 	set := &samples.Set{Points: mat.NewDense(count, p.Inputs, nil)}
-	draw, law := p.Draw, recipe.Law{}
+	draw, declared := p.Draw, recipe.Law{}
 	if draw == nil {
-		draw, law.Uniform = Each(func(r *rand.Rand) float64 { return 2*r.Float64() - 1 }), &recipe.Interval{Min: -1, Max: 1}
+		declared = cmp.Or(p.Law, recipe.Law{Uniform: &recipe.Interval{Min: -1, Max: 1}})
+		l := law.Of(new(law.Declare("x", declared)))
+		draw = Each(func(r *rand.Rand) float64 { return l.Quantile(r.Float64()) })
 	}
 	for k := range p.Inputs {
-		set.Inputs = append(set.Inputs, samples.Input{Name: fmt.Sprint("x", k+1), Law: law})
+		set.Inputs = append(set.Inputs, samples.Input{Name: fmt.Sprint("x", k+1), Law: declared})
 	}
 	output := samples.Output{Name: "f"}
 	for i := range count {
