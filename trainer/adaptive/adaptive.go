@@ -29,14 +29,26 @@ const (
 	mostRounds  = 32
 )
 
-// Fit is the Adaptive method.
-func Fit(ctx context.Context, p *method.Problem) (*method.Fit, error) {
+// Search is the shape that was learned from a problem: its variables, transform, terms and weights.
+type Search struct {
+	problem *method.Problem
+	learner *learner
+}
+
+// Learn searches for a problem's shape.
+func Learn(ctx context.Context, p *method.Problem) *Search {
 	l := newLearner(p)
 	for range 2 {
 		l.grow(l.budget())
 	}
 	l.run(ctx, ridgesFrom)
-	l = l.tryRidges(ctx).converge(ctx)
+	return &Search{p, l.tryRidges(ctx).converge(ctx)}
+}
+
+// Fit returns the fit with this shape. It leaves the search only its shape, which is small.
+func (s *Search) Fit(ctx context.Context) (*method.Fit, error) {
+	l, p := s.learner.clone(), s.problem
+	s.problem, s.learner.points, s.learner.table, s.learner.features, s.learner.spare = nil, nil, nil, nil, nil
 	// The shape was learned on one block of the samples. The rest refine the weights and the coefficients.
 	if l.samples() < p.Points.RawMatrix().Cols && ctx.Err() == nil {
 		l.see(p, nil)
@@ -61,17 +73,20 @@ func (l *learner) budget() int {
 	return max(int(min(first*math.Pow(growth, float64(l.rounds)), full)), 2*len(l.axes))
 }
 
-func (l *learner) run(ctx context.Context, rounds int) {
-	for ; rounds > 0 && ctx.Err() == nil; rounds-- {
+// run does rounds, and returns the lowest of their costs. That of a round after a long step is no measure of where it leads.
+func (l *learner) run(ctx context.Context, rounds int) (lowest float64) {
+	for lowest = math.Inf(1); rounds > 0 && ctx.Err() == nil; rounds-- {
 		l.round(true)
+		lowest = min(lowest, l.cost)
 	}
+	return lowest
 }
 
 // gainOver returns how much more log evidence the learner has than another, for
 // each sample. The error falls by about that share.
-func (l *learner) gainOver(other *learner) float64 {
-	return (other.cost - l.cost) / float64(l.samples())
-}
+func (l *learner) gainOver(other *learner) float64 { return other.meanCost() - l.meanCost() }
+
+func (l *learner) meanCost() float64 { return l.cost / float64(l.samples()) }
 
 // tryRidges races the learner against a copy with one more ridge, for as long as the copy wins clearly.
 func (l *learner) tryRidges(ctx context.Context) *learner {
@@ -81,12 +96,11 @@ func (l *learner) tryRidges(ctx context.Context) *learner {
 		if !rival.addRidge() {
 			break
 		}
-		l.run(ctx, ridgeTrial)
-		rival.run(ctx, ridgeTrial)
-		if won := rival.cost+ridgePenalty < l.cost; !won {
+		lead := l.run(ctx, ridgeTrial) - rival.run(ctx, ridgeTrial)
+		if !(lead > ridgePenalty) {
 			break
 		}
-		if rival.gainOver(l) < clearGain {
+		if lead < clearGain*float64(l.samples()) {
 			return rival
 		}
 		l = rival
@@ -100,6 +114,9 @@ func (l *learner) converge(ctx context.Context) *learner {
 	for l.rounds < mostRounds && ctx.Err() == nil {
 		before := l.clone()
 		l.run(ctx, 2)
+		if l.gainOver(before) < setback {
+			l.run(ctx, 2) // A long step is often mended by the next.
+		}
 		switch gain := l.gainOver(before); {
 		case gain < setback || math.IsNaN(gain):
 			return before

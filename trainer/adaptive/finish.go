@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -44,7 +46,7 @@ func (l *learner) finish() *method.Fit {
 	deviations := l.deviations()
 	coefficients, p := step.solve(l.system(deviations, nil), deviations, 0)
 	fit := &method.Fit{
-		Variables: l.variables, Terms: []basis.Term{nil}, Scaling: l.target.scaling, Covariances: l.covariances(p.noise, deviations),
+		Variables: l.variables, Terms: []basis.Term{nil}, Scaling: l.target.scaling, Errors: l.errors(p, deviations), Covariances: l.covariances(p.noise, deviations),
 		Report: manifest.Fit{Method: recipe.Adaptive, LastStep: "WeightedRidge", Candidates: len(deviations), Unpruned: len(deviations)},
 	}
 	// Where the fit spends most samples on coefficients, its noise is only the terms that it lacks.
@@ -55,7 +57,7 @@ func (l *learner) finish() *method.Fit {
 
 	// A quarter of the error adds 3% to it. The posterior's guess at the error is on the small side, which is safe here.
 	allowed := noise * math.Sqrt(max(used, 1)/p.freedom) / 4
-	norms, places := method.RowNorms(coefficients)[1:], method.Spaced(len(l.pool), len(l.pool))
+	norms, places := method.RowNorms(coefficients)[1:], method.All(len(l.pool))
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(norms[b], norms[a]) })
 	for n := len(places); n > 0 && math.Hypot(fit.Pruned, norms[places[n-1]]) <= allowed; n-- {
 		fit.Pruned, places = math.Hypot(fit.Pruned, norms[places[n-1]]), places[:n-1]
@@ -68,6 +70,30 @@ func (l *learner) finish() *method.Fit {
 	fit.Coefficients, _ = step.solve(l.system(fit.Priors, nil), fit.Priors, fit.Pruned)
 	fit.Retrain = step.retrainer(fit.Priors, method.RowNorms(fit.Coefficients), fit.Pruned)
 	return fit
+}
+
+// errors draws from the posterior, less its mean: each is a draw from the prior, less the fit to its own noisy values.
+func (l *learner) errors(p *posterior, deviations []float64) *method.Errors {
+	const draws = 8
+	random := rand.New(rand.NewPCG(6, 6))
+	normal := func(rows int, deviation float64) *mat.Dense {
+		a := mat.NewDense(rows, draws, nil)
+		for i := range elements(a) {
+			elements(a)[i] = deviation * random.NormFloat64()
+		}
+		return a
+	}
+	prior, values := normal(p.features, 1), normal(p.samples, math.Sqrt(p.noise))
+	p.each(func(f *mat.Dense, from, to int) {
+		addProduct(values.Slice(from, to, 0, draws).(*mat.Dense), 1, blas.Trans, f, prior)
+	})
+	fitted, _ := p.solve(values)
+	prior.Apply(func(j, k int, u float64) float64 { return (u - fitted.At(j, k)) * deviations[j] / l.target.gain }, prior)
+	errors := &method.Errors{Terms: []basis.Term{nil}, Coefficients: prior}
+	for j := range l.pool {
+		errors.Terms = append(errors.Terms, l.pool[j].term)
+	}
+	return errors
 }
 
 // covariances returns the posterior covariance of each variable's own terms, given
@@ -95,7 +121,7 @@ func (l *learner) covariances(noise float64, deviations []float64) []*mat.Dense 
 				kernel.MulTo(row, row, l.weights)
 			}
 		}
-		scaled := newPosterior(wholeSystem(f), noise, nil).covariance(method.Spaced(len(own), len(own)))
+		scaled := newPosterior(wholeSystem(f), noise, nil).covariance(method.All(len(own)))
 		for a, i := range own {
 			for b, j := range own {
 				covariances[k].Set(degree[a], degree[b], scaled.At(a, b)*deviations[i]*deviations[j]/square(l.target.gain))

@@ -77,19 +77,26 @@ func (l *learner) see(p *method.Problem, places []int) {
 		l.points, l.plain.values = method.Columns(p.Points, places), method.Rows(p.Values, places)
 	}
 	l.table = basis.NewTable(l.variables, l.points)
-	next := l.plain
 	if l.transforms != nil {
 		if l.transforms.raw = p.Raw; places != nil {
 			l.transforms.raw = method.Pick(p.Raw, places)
 		}
-		if s := l.target.scaling; s != nil {
-			next, _ = l.transforms.target(s.Transform.Kind, s.Transform.Shift)
+	}
+	l.keepTransform()
+}
+
+// keepTransform applies the last transform to new samples, unless one of them is past its singularity.
+func (l *learner) keepTransform() {
+	next := l.plain
+	if s := l.target.scaling; s != nil {
+		if transformed, ok := l.transforms.target(s.Transform.Kind, s.Transform.Shift); ok {
+			next = transformed
 		}
 	}
 	l.setTarget(next)
 }
 
-func (l *learner) samples() int { return l.points.RawMatrix().Cols }
+func (l *learner) samples() int { return l.plain.values.RawMatrix().Rows }
 
 func (l *learner) scalar() bool { return l.plain.values.RawMatrix().Cols == 1 }
 
@@ -175,6 +182,10 @@ func (l *learner) round(shaping bool) {
 
 	// MacKay's update, which cannot fall faster than the index set can follow.
 	l.noise = max(sumOfSquares(residuals)/p.freedom, l.noise*1e-3, l.leastNoise)
+	if l.prior.ridges > 0 {
+		// A ridge's polynomials are nearly dependent at the samples. With less noise, rounding would decide their tails.
+		l.noise = max(l.noise, 1e-15*float64(l.samples()))
+	}
 	l.learnVariances(deviations, coefficients, p.determined)
 	if l.scalar() {
 		l.clues = elements(l.weighted(residuals, nil))

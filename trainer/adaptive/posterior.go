@@ -67,10 +67,9 @@ func newPosterior(s system, noise float64, spare *buffer) *posterior {
 	}
 	p.inverse = mat.NewDense(size, size, nil)
 	for rounding := 2e-16; ; rounding *= 16 {
-		raw := p.inverse.RawMatrix()
-		clear(raw.Data)
+		p.inverse.Zero()
 		s.each(func(f *mat.Dense, _, _ int) {
-			blas64.Syrk(transpose, 1, f.RawMatrix(), 1, blas64.Symmetric{Uplo: blas.Lower, N: size, Stride: raw.Stride, Data: raw.Data})
+			blas64.Syrk(transpose, 1, f.RawMatrix(), 1, kernel.Symmetric(p.inverse))
 		})
 		trace := mat.Trace(p.inverse)
 		if p.amongSamples {
@@ -115,9 +114,9 @@ func (p *posterior) apportion(spare *buffer) {
 	if spare == nil {
 		return
 	}
-	whitened, raw := spare.matrix(p.features, p.samples), p.inverse.RawMatrix()
+	whitened := spare.matrix(p.features, p.samples)
 	whitened.Copy(p.block(0, p.samples))
-	blas64.Trmm(blas.Right, blas.Trans, 1, blas64.Triangular{Uplo: blas.Lower, Diag: blas.NonUnit, N: size, Stride: raw.Stride, Data: raw.Data}, whitened.RawMatrix())
+	blas64.Trmm(blas.Right, blas.Trans, 1, kernel.Triangle(p.inverse), whitened.RawMatrix())
 	for j := range p.determined {
 		row := whitened.RawRowView(j)
 		p.determined[j] = min(max(kernel.Dot(row, row), 1e-200), 1)

@@ -48,11 +48,13 @@ func (l *learner) tangents(bends bool) []tangent {
 		switch {
 		case cofactors == nil:
 		case k >= len(l.axes):
-			slope := l.slope(k, cofactors)
+			slope, positions := l.slope(k, cofactors), v.Positions(l.points)
 			for input, w := range v.Weights {
 				// A trust region, which is wider for the weights that matter.
 				deviation := math.Sqrt(0.01/float64(len(v.Weights)) + 0.1*w*w)
-				tangents = append(tangents, tangent{k, input, 0, deviation, floats.MulTo(make([]float64, len(slope)), slope, l.points.RawRowView(input))})
+				// A step only turns the direction. To stretch it would do the polynomials' work.
+				values := floats.AddScaledTo(make([]float64, len(slope)), l.points.RawRowView(input), -w, positions)
+				tangents = append(tangents, tangent{k, input, 0, deviation, floats.MulTo(values, values, slope)})
 			}
 		case bends && l.axes[k].Variable.Family.Degree() >= minBendDegree:
 			unit := bendUnit(v)
@@ -71,7 +73,8 @@ func (l *learner) move(tangents []tangent, steps []float64) {
 	if tangents == nil {
 		return
 	}
-	l.variables = slices.Clone(l.variables)
+	before := l.variables
+	l.variables = slices.Clone(before)
 	for k := len(l.axes); k < len(l.variables); k++ {
 		l.variables[k].Weights = slices.Clone(l.variables[k].Weights)
 	}
@@ -84,7 +87,9 @@ func (l *learner) move(tangents []tangent, steps []float64) {
 	for i, t := range tangents {
 		v, step := &l.variables[t.variable], steps[i]*t.deviation-t.offset
 		if t.input != bending {
+			direction := before[t.variable].Weights
 			v.Weights[t.input] += step
+			floats.AddScaled(v.Weights, -step*direction[t.input], direction)
 			continue
 		}
 		unit := bendUnit(v)

@@ -102,8 +102,6 @@ func (l *learner) addRidge() bool {
 	l.variables = append(slices.Clip(l.variables), l.ridge(elements(direction)))
 	l.table = basis.NewTable(l.variables, l.points)
 	l.prior.addRidge()
-	// A ridge's polynomials are nearly dependent at the samples. With less noise, rounding would decide their tails.
-	l.leastNoise = max(l.leastNoise, 1e-15*float64(l.samples()))
 	for degree := 1; degree <= 6; degree++ {
 		l.pool = append(l.pool, candidate{term: basis.Term{{Variable: k, Degree: degree}}, key: keyOf(k, degree)})
 	}

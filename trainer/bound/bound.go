@@ -31,24 +31,38 @@ type Evidence struct {
 	Share   float64
 	// Rate is the power of the sample count with which their error falls.
 	Rate float64
-	// Disagreement is the root-mean-square distance of those fits from the whole
-	// one, over many points drawn as the samples were.
+	Unseen
+}
+
+// Unseen holds signs of the error where no sample fell. Each is a root mean
+// square over many points that are drawn as the samples were.
+type Unseen struct {
+	// Disagreement is the distance of the folds' fits from the whole one.
 	Disagreement float64
+	// Overhang is the change that the whole fit's clamps hide.
+	Overhang float64
+	// Posterior is Adaptive's own standard deviation, and Shortfall another method's distance from Adaptive.
+	Posterior, Shortfall float64
 }
 
 // Bound returns an upper confidence limit on the whole fit's root-mean-square
 // error. It is the larger of two, since each sees what the other cannot.
 //
 // The held-out residuals show noise, and errors that all fits share. But an
-// accurate fit has most of its error in corners and tails where no sample
-// fell. The fits disagree there, by about as much as they are wrong.
+// accurate fit has most of its error in corners and tails where no sample fell.
 func (e Evidence) Bound(confidence float64) float64 {
-	// The factor is calibrated at 95% by bench/coverage, and follows the normal quantile elsewhere.
-	unseen := 1.6 * e.Disagreement * max(distuv.UnitNormal.Quantile(confidence)/distuv.UnitNormal.Quantile(0.95), 0)
-	// It is calibrated for folds that lack a fifth of the samples. Those that lack fewer disagree less.
-	unseen *= math.Sqrt(0.2 / (1 - e.Share))
-	credit := e.Credit()
-	return max(credit*math.Hypot(Upper(e.Squares, confidence), unseen/2), math.Sqrt(credit)*unseen, Estimate(e.Squares))
+	// Folds that lack less than a fifth of the samples disagree less.
+	estimate, disagreement := Estimate(e.Squares), e.Disagreement*math.Sqrt(0.2/(1-e.Share))
+	// A distance that is out of all proportion to the other signs is Adaptive's own error.
+	shortfall := min(e.Shortfall, 8*math.Hypot(estimate, disagreement))
+	// The factors are calibrated at 95% by bench/coverage, and follow the normal quantile elsewhere.
+	unseen := floats.Norm([]float64{1.3 * disagreement, 4 * e.Overhang, 1.3 * e.Posterior, 1.1 * shortfall}, 2)
+	unseen *= max(distuv.UnitNormal.Quantile(confidence)/distuv.UnitNormal.Quantile(0.95), 0)
+	// Where one residual outweighs the rest, the bootstrap has no scale, and the other limit knows more.
+	// It is held to Poisson's limit on the rate of an event that was seen once.
+	once := distuv.Gamma{Alpha: 2, Beta: 1}.Quantile(confidence)
+	seen, credit := min(Upper(e.Squares, confidence), estimate*math.Sqrt(once)), e.Credit()
+	return max(credit*math.Hypot(seen, unseen/2), math.Sqrt(credit)*unseen, estimate)
 }
 
 // Credit returns the whole fit's error over the folds'. Only a fast fall is put

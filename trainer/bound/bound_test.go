@@ -55,9 +55,15 @@ func TestBoundTakesTheLargerEvidence(t *testing.T) {
 	if fast.Bound(0.95) != Estimate(squares) {
 		t.Errorf("a fast rate gave %g, not the estimate", fast.Bound(0.95))
 	}
-	split := Evidence{Squares: squares, Share: 0.8, Disagreement: 10}
-	if split.Bound(0.95) <= 10 || split.Bound(0.99) <= split.Bound(0.95) {
-		t.Errorf("with disagreement 10: %g, and %g at 99%%", split.Bound(0.95), split.Bound(0.99))
+	for _, unseen := range []Unseen{{Disagreement: 10}, {Overhang: 10}, {Posterior: 10}, {Disagreement: 2, Shortfall: 10}} {
+		split := Evidence{Squares: squares, Share: 0.8, Unseen: unseen}
+		if split.Bound(0.95) < 10 || split.Bound(0.99) <= split.Bound(0.95) {
+			t.Errorf("with %+v: %g, and %g at 99%%", unseen, split.Bound(0.95), split.Bound(0.99))
+		}
+	}
+	spike := append(slices.Clone(squares), 1e6)
+	if ratio := (Evidence{Squares: spike, Share: 0.8}).Bound(0.95) / Estimate(spike); math.Abs(ratio*ratio-4.744) > 0.01 {
+		t.Errorf("one large residual gave %g times the estimate, not the root of Poisson's limit for one event", ratio)
 	}
 }
 

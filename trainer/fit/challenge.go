@@ -2,6 +2,7 @@ package fit
 
 import (
 	"math"
+	"slices"
 
 	"example.com/surrogate-operator/internal/samples"
 	"example.com/surrogate-operator/model"
@@ -47,14 +48,18 @@ func challenge(earlier *model.Model, set *samples.Set, d *design, studies []*stu
 
 // verdict judges an earlier model by its squared errors at the given samples.
 func (s *study) verdict(earlier manifest.Output, squares []float64, places []int) manifest.Verdict {
-	draws := method.Pick(s.draws, places)
-	squares = byDraw(squares, draws)
-	scored := judge(earlier, squares)
+	scored := judge(earlier, byDraw(squares, method.Pick(s.draws, places)))
 	v := manifest.Verdict{Name: s.Name, Rows: len(places), Earlier: scored.Error, Refuted: scored.Refuted}
-	if s.squares == nil {
+	both := slices.DeleteFunc(method.All(len(places)), func(n int) bool {
+		_, tested := slices.BinarySearch(s.tested, places[n])
+		return !tested
+	})
+	if len(both) == 0 {
 		return v
 	}
-	heldOut := byDraw(method.Pick(s.squares, places), draws)
+	places = method.Pick(places, both)
+	draws := method.Pick(s.draws, places)
+	squares, heldOut := byDraw(method.Pick(squares, both), draws), byDraw(method.Pick(s.squares, places), draws)
 	v.HeldOut = bound.Estimate(heldOut)
 	// The folds may have had fewer samples than the earlier model, which is no fault of the new one.
 	handicap := max(math.Pow(float64(len(s.folds[0].train))/float64(earlier.Samples), min(s.output.Learning.Rate, -1)), 1)

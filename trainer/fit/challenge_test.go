@@ -7,6 +7,7 @@ import (
 
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/synthetic"
+	"example.com/surrogate-operator/trainer/method"
 )
 
 func TestMoreOfTheSameSamplesUpholdTheBound(t *testing.T) {
@@ -25,7 +26,7 @@ func TestMoreOfTheSameSamplesUpholdTheBound(t *testing.T) {
 func TestANewRegionRefutesTheBound(t *testing.T) {
 	p := synthetic.Scalar(2, func(x []float64) float64 { return math.Sin(x[0]+x[1]) + indicator(x[0] > 0.8) })
 	all := p.Sample(80, 1)
-	known := slices.DeleteFunc(sequence(80), func(i int) bool { return all.Points.At(i, 0) > 0.8 })
+	known := slices.DeleteFunc(method.All(80), func(i int) bool { return all.Points.At(i, 0) > 0.8 })
 	earlier := mustTrain(t, withRows(all, known), recipe.Recipe{})
 	v := mustRetrain(t, all, recipe.Recipe{}, earlier).Manifest.Challenge.Outputs[0]
 	if !v.Refuted || *v.Earlier.Estimate <= *earlier.Manifest.Error.Bound {

@@ -31,28 +31,37 @@ func roughError(fit *method.Fit, p *method.Problem) float64 {
 // be trusted. Past the samples, those of high degree grow so fast that the doubt
 // in their coefficients soon exceeds the output's whole spread; one point there
 // could make any error bound false. Lines and parabolas go on for ever.
-func clampVariables(fit *method.Fit, p *method.Problem, doubt float64) []basis.Variable {
-	variables := slices.Clone(fit.Variables)
+//
+// It also returns the doubt as it has grown where fresh points may well fall.
+func clampVariables(fit *method.Fit, p *method.Problem, doubt float64) (variables []basis.Variable, farDoubt float64) {
+	variables, farDoubt = slices.Clone(fit.Variables), doubt
 	for k, s := range sections(fit, doubt) {
 		if s.degree < firstWild {
 			continue
 		}
 		v := &variables[k]
 		positions := v.Positions(p.Points)
-		low, high := floats.Min(positions), floats.Max(positions)
+		edges, open := [2]float64{floats.Min(positions), floats.Max(positions)}, [2]bool{true, true}
 		if len(v.Inputs) == 1 {
 			// Where the law ends near the samples, the fit answers for all of it.
 			axis := &p.Axes[v.Inputs[0]]
-			if !axis.OpenBelow() {
-				low = axis.Variable.Min
+			if open[0] = axis.OpenBelow(); !open[0] {
+				edges[0] = axis.Variable.Min
 			}
-			if !axis.OpenAbove() {
-				high = axis.Variable.Max
+			if open[1] = axis.OpenAbove(); !open[1] {
+				edges[1] = axis.Variable.Max
 			}
 		}
-		v.Clamp = &[2]float64{s.reach(v, low, low-high), s.reach(v, high, high-low)}
+		var clamp [2]float64
+		for side, edge := range edges {
+			var grown float64
+			if clamp[side], grown = s.reach(v, edge, edge-edges[1-side]); open[side] {
+				farDoubt = max(farDoubt, grown)
+			}
+		}
+		v.Clamp = &clamp
 	}
-	return variables
+	return variables, farDoubt
 }
 
 const firstWild = 3
@@ -95,10 +104,11 @@ func sections(fit *method.Fit, doubt float64) []section {
 
 // reach walks outward from an edge, in growing steps, for as long as following
 // the fit promises less error than freezing it, which would lose about the change along its trend.
-func (s *section) reach(v *basis.Variable, edge, width float64) float64 {
+// It returns where it stops, and the doubt there or half a width out, whichever is nearer.
+func (s *section) reach(v *basis.Variable, edge, width float64) (position, grown float64) {
 	// A posterior whose prior was fitted to the same samples is too sure of itself past them.
 	// So a fit may leave its trend only where it is very sure.
-	const sure, verySure, largestDoubt = 3, 30, 0.3
+	const verySure, largestDoubt = 30, 0.3
 	size := len(s.own)
 	atEdge, slopes, changes, scratch := make([]float64, size), make([]float64, size), make([]float64, size), make([]float64, size)
 	effect := func(changes []float64) float64 {
@@ -109,7 +119,7 @@ func (s *section) reach(v *basis.Variable, edge, width float64) float64 {
 	v.Family.Values(atEdge, v.Value(edge))
 	v.Family.Values(slopes, v.Value(edge+stretch))
 	floats.Sub(slopes, atEdge)
-	position := edge
+	position = edge
 	for step := 0.002 * width; math.Abs(step) < 100*math.Abs(width); step *= 1.25 {
 		v.Family.Values(changes, v.Value(position+step))
 		floats.Sub(changes, atEdge)
@@ -121,12 +131,14 @@ func (s *section) reach(v *basis.Variable, edge, width float64) float64 {
 		along := (position + step - edge) / stretch
 		floats.AddScaled(changes, -along, slopes)
 		trend, departure := -along*effect(slopes), effect(changes)
-		if trusted := sure*doubt < trend && departure < trend || verySure*doubt < departure; !trusted || doubt > largestDoubt {
+		if trusted := doubt < trend && departure < trend || verySure*doubt < departure; !trusted || doubt > largestDoubt {
 			break
 		}
-		position += step
+		if position += step; (position-edge)/width < 0.5 {
+			grown = doubt
+		}
 	}
-	return position
+	return position, grown
 }
 
 // widen stretches a transform's clamp from the samples' range to what
@@ -164,11 +176,12 @@ func overhang(t *trained, probes *mat.Dense, shares []float64) float64 {
 			isBeyond[i] = isBeyond[i] || v.Held(s) != s
 		}
 	}
-	beyond := slices.DeleteFunc(sequence(n), func(i int) bool { return !isBeyond[i] })
+	beyond := slices.DeleteFunc(method.All(n), func(i int) bool { return !isBeyond[i] })
 	if len(beyond) == 0 {
 		return 0
 	}
 	free := trained{expansion: t.expansion}
+	free.expansion.Network = nil
 	free.expansion.Variables, positions = variables, method.Columns(positions, beyond)
 	change := free.predict(positions)
 	positions.Apply(func(k, _ int, s float64) float64 { return 2*variables[k].Held(s) - s }, positions)

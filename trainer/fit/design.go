@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -34,7 +33,7 @@ const notDrawn = -1
 
 // newDesign finds the distinct points of the set.
 func newDesign(set *samples.Set, described inputs.Description) *design {
-	d := &design{rows: equalRows(set.Points)}
+	d := &design{rows: described.Rows}
 	d.points = mat.NewDense(len(d.rows), len(described.Columns), nil)
 	first := make([]int, len(d.rows))
 	for p, rows := range d.rows {
@@ -59,31 +58,8 @@ func newDesign(set *samples.Set, described inputs.Description) *design {
 	return d
 }
 
-// equalRows lists the rows at each distinct point, in ascending order of point and of row.
-func equalRows(points *mat.Dense) [][]int {
-	count, _ := points.Dims()
-	compare := func(a, b int) int { return slices.Compare(points.RawRowView(a), points.RawRowView(b)) }
-	order := sequence(count)
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(compare(a, b), a-b) })
-	var groups [][]int
-	for from, i := 0, 1; i <= count; i++ {
-		if i == count || compare(order[from], order[i]) != 0 {
-			groups, from = append(groups, order[from:i]), i
-		}
-	}
-	return groups
-}
-
 func (d *design) note(reason, format string, args ...any) {
 	d.notes = append(d.notes, manifest.Note{Reason: reason, Message: fmt.Sprintf(format, args...)})
-}
-
-func sequence(n int) []int {
-	s := make([]int, n)
-	for i := range s {
-		s[i] = i
-	}
-	return s
 }
 
 func distinct(values []int) int {

@@ -9,6 +9,7 @@ import (
 
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/synthetic"
+	"example.com/surrogate-operator/trainer/inputs"
 	"example.com/surrogate-operator/trainer/method"
 )
 
@@ -29,17 +30,17 @@ func TestAOneAtATimeDesignIsOneDraw(t *testing.T) {
 }
 
 func TestInputsThatAreMostlyZeroAreStillDraws(t *testing.T) {
-	for _, inputs := range []int{2, 3, 10} {
-		p := synthetic.Scalar(inputs, func([]float64) float64 { return 0 })
-		p.Draw = synthetic.Each(func(r *rand.Rand) float64 { return indicator(r.IntN(inputs) == 0) * r.Float64() })
+	for _, count := range []int{2, 3, 10} {
+		p := synthetic.Scalar(count, func([]float64) float64 { return 0 })
+		p.Draw = synthetic.Each(func(r *rand.Rand) float64 { return indicator(r.IntN(count) == 0) * r.Float64() })
 		points := p.Sample(200, 1).Points
 		var distinctRows []int
-		for _, rows := range equalRows(points) {
+		for _, rows := range inputs.EqualRows(points) {
 			distinctRows = append(distinctRows, rows[0])
 		}
-		groups := partition(sequence(len(distinctRows)))
+		groups := partition(method.All(len(distinctRows)))
 		if joinStar(groups, mat.DenseCopyOf(method.Rows(points, distinctRows).T())); distinct(groups) != len(groups) {
-			t.Errorf("%d inputs: %d of %d points are left", inputs, distinct(groups), len(groups))
+			t.Errorf("%d inputs: %d of %d points are left", count, distinct(groups), len(groups))
 		}
 	}
 }

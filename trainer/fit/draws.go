@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"example.com/surrogate-operator/trainer/method"
 )
 
 // findDraws gives the same number to points (columns) that were not drawn
@@ -15,7 +17,7 @@ import (
 // the error look smaller than it is at a fresh point.
 func findDraws(points *mat.Dense) []int {
 	_, m := points.Dims()
-	groups := partition(sequence(m))
+	groups := partition(method.All(m))
 	joinNear(groups, points)
 	joinSweeps(groups, points)
 	joinStar(groups, points)
@@ -53,7 +55,7 @@ func joinNear(groups partition, points *mat.Dense) {
 	for k := range d {
 		floats.AddScaled(along, (1+random.Float64())/(2*float64(d)), points.RawRowView(k))
 	}
-	order := sequence(m)
+	order := method.All(m)
 	slices.SortFunc(order, func(p, q int) int { return cmp.Compare(along[p], along[q]) })
 	near := func(p, q int) bool {
 		for k := range d {
@@ -148,7 +150,7 @@ func joinStar(groups partition, points *mat.Dense) {
 		odds := float64(m-counts[base]) / float64(counts[base])
 		single, double = single+odds, double+single*odds
 	}
-	star := slices.DeleteFunc(sequence(m), func(p int) bool { return changes[p] > 1 })
+	star := slices.DeleteFunc(method.All(m), func(p int) bool { return changes[p] > 1 })
 	inTwo := len(slices.DeleteFunc(changes, func(count int) bool { return count != 2 }))
 	const telling = 5
 	if expected := float64(len(star)) * double / single; expected > telling && float64(inTwo) < expected/4 {

@@ -15,6 +15,8 @@ type end struct {
 	// gap leads from the last sample to the law's end, where that was estimated
 	// from the samples, and is 0 elsewhere. The true end lies an exponential multiple of it away.
 	gap float64
+	// tailChance is the probability that the law has a tail after all, and tail the mean step from the last sample into it.
+	tailChance, tail float64
 }
 
 // mostGaps is the multiple that the true end is within, 98 times in 100.
@@ -28,7 +30,9 @@ func findEnds(described inputs.Description, d *design) [][2]end {
 		ends[k] = [2]end{{last: floats.Min(values), open: axis.OpenBelow()}, {last: floats.Max(values), open: axis.OpenAbove()}}
 		for side, limit := range [2]float64{axis.Variable.Min, axis.Variable.Max} {
 			if e := &ends[k][side]; !e.open && !described.Inputs[k].Declared {
-				e.gap = limit - e.last
+				// A bell's tail past its last sample is about a tenth of the samples' range.
+				e.gap, e.tailChance = limit-e.last, described.BellChances[k]
+				e.tail = 0.1 * (e.last - ends[k][1-side].last)
 			}
 		}
 	}

@@ -27,6 +27,8 @@ type trained struct {
 	network   *manifest.Network
 	// budget is in the output's units.
 	budget manifest.Budget
+	// doubts is present for Adaptive.
+	doubts *doubts
 }
 
 // predict returns a row for each standardised point (column).
@@ -42,15 +44,24 @@ func (t *trained) predict(points *mat.Dense) *mat.Dense {
 	return e.Evaluate(points)
 }
 
-// train does everything that looks at an output's values: it transforms, fits
-// and prunes. It sees the given samples only, so that the others can test it.
-func (j *job) train(ctx context.Context, r *response, places []int) (*trained, error) {
+// attempt is a fit that has been begun. Between them, begin and complete do everything that looks at
+// an output's values: they transform, fit and prune. They see the given samples only, so that the others can test the fit.
+type attempt struct {
+	// problem is nil if the values are constant.
+	problem *method.Problem
+	raw     []float64
+	scaling method.Scaling
+	// search is Adaptive's. The fixed methods have one only to choose their transform.
+	search *adaptive.Search
+}
+
+func (j *job) begin(ctx context.Context, r *response, places []int) (*attempt, error) {
 	values := method.Rows(r.values, places)
 	raw := mat.Col(nil, 0, values)
 	p := &method.Problem{Axes: j.axes, Points: method.Columns(j.design.standardized, method.Pick(r.points, places)), Values: values}
 	scaling := method.Standardize(values)
 	if r.spread == 0 || scaling.Scale == 0 {
-		return j.constant(scaling.Center), nil
+		return &attempt{scaling: scaling}, nil
 	}
 	kind := j.recipe.Fit.TransformOrDefault()
 	if r.Columns != nil {
@@ -67,7 +78,21 @@ func (j *job) train(ctx context.Context, r *response, places []int) (*trained, e
 	case recipe.TransformNone:
 	}
 	p.Noise = r.Noise / scaling.Unit(raw)
-	fit, err := j.fit(ctx, p)
+	a := &attempt{problem: p, raw: raw, scaling: scaling}
+	if j.adaptive() || p.Raw != nil {
+		a.search = adaptive.Learn(ctx, p)
+	}
+	return a, nil
+}
+
+func (j *job) adaptive() bool { return j.recipe.Fit.MethodOrDefault() == recipe.Adaptive }
+
+func (j *job) complete(ctx context.Context, a *attempt) (*trained, error) {
+	p, raw, scaling := a.problem, a.raw, a.scaling
+	if p == nil {
+		return j.constant(scaling.Center), nil
+	}
+	fit, err := j.fit(ctx, p, a.search)
 	if err != nil {
 		return nil, err
 	}
@@ -76,17 +101,19 @@ func (j *job) train(ctx context.Context, r *response, places []int) (*trained, e
 		p.Values, _ = method.Transformed(raw, scaling.Transform.Kind, scaling.Transform.Shift)
 	}
 	extendBends(fit.Variables, j.ends)
-	doubt := roughError(fit, p)
-	fit.Variables, scaling.Transform = clampVariables(fit, p, doubt), widen(scaling.Transform, doubt)
+	var doubt float64
+	fit.Variables, doubt = clampVariables(fit, p, roughError(fit, p))
+	scaling.Transform = widen(scaling.Transform, doubt)
 	t, err := j.prune(ctx, fit, p.Points)
 	if err != nil {
 		return nil, err
 	}
 	t.restore(scaling, scaling.Unit(raw))
+	t.doubts = newDoubts(fit, scaling)
 	return t, nil
 }
 
-func (j *job) fit(ctx context.Context, p *method.Problem) (*method.Fit, error) {
+func (j *job) fit(ctx context.Context, p *method.Problem, search *adaptive.Search) (*method.Fit, error) {
 	var fixed method.Method
 	switch settings := j.recipe.Fit; settings.MethodOrDefault() {
 	case recipe.WeightedLasso:
@@ -94,13 +121,13 @@ func (j *job) fit(ctx context.Context, p *method.Problem) (*method.Fit, error) {
 	case recipe.LeastSquares:
 		fixed = classic.LeastSquares(settings)
 	default:
-		return adaptive.Fit(ctx, p)
+		return search.Fit(ctx)
 	}
-	if p.Raw == nil {
+	if search == nil {
 		return fixed(ctx, p)
 	}
 	// The fixed methods cannot choose a transform, so they take Adaptive's.
-	chooser, err := adaptive.Fit(ctx, p)
+	chooser, err := search.Fit(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +155,7 @@ func (j *job) constant(value []float64) *trained {
 // again if any were dropped or if a network computes them.
 func (j *job) prune(ctx context.Context, fit *method.Fit, points *mat.Dense) (*trained, error) {
 	t := &trained{report: fit.Report, budget: manifest.Budget{Measurement: fit.Noise, Pruning: fit.Pruned}}
-	places := sequence(len(fit.Terms))
+	places := method.All(len(fit.Terms))
 	if limit := int(j.recipe.Pruning.MaxTerms); limit > 0 && limit < len(places) {
 		norms := method.RowNorms(fit.Coefficients)
 		slices.SortStableFunc(places[1:], func(a, b int) int { return cmp.Compare(norms[b], norms[a]) })

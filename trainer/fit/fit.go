@@ -8,12 +8,7 @@ package fit
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/samples"
@@ -68,61 +63,17 @@ func Train(ctx context.Context, set *samples.Set, r recipe.Recipe, o Options) (*
 	rows, _ := set.Points.Dims()
 	data := &m.Manifest.Data
 	data.Repeats, data.Dependent = rows-len(j.design.rows), described.Dependent
-	var constant, outliers []string
 	for _, s := range studies {
 		m.Expansions, m.Manifest.Outputs = append(m.Expansions, s.expansion), append(m.Manifest.Outputs, s.output)
 		m.Manifest.Terms = max(m.Manifest.Terms, s.output.Terms)
-		if s.output.Constant {
-			constant = append(constant, s.Name)
-		}
-		if outlier, ok := s.outlier(described.Inputs, j.design); ok {
-			outliers = append(outliers, outlier)
-		}
 	}
-	if constant != nil {
-		j.design.note("ConstantOutput", "Modelled as constants because they do not vary: %s.", samples.List(constant))
-	}
-	if outliers != nil {
-		j.design.note("Outlier", "One run makes up most of the error of: %s. It was kept. If it failed, remove it or list its value as missing.", samples.List(outliers))
-	}
+	j.design.noteOutputs(studies, described.Inputs)
 	data.Notes = slices.Concat(data.Notes, described.Notes, j.design.notes)
 	m.Manifest.Error = worst(m.Manifest.Outputs)
 	if o.Previous != nil {
 		m.Manifest.Challenge = challenge(o.Previous, set, j.design, studies)
 	}
 	return m, nil
-}
-
-// run does every trial of every study, one on each core, and concludes each study as it ends.
-func (j *job) run(ctx context.Context, studies []*study, progress func(done, total int)) error {
-	var reporting sync.Mutex
-	done, total := 0, 0
-	for _, s := range studies {
-		total += len(s.trials)
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, s := range studies {
-		var finished atomic.Int32
-		for _, t := range s.trials {
-			group.Go(func() error {
-				if err := j.try(ctx, s, t); err != nil {
-					return fmt.Errorf("output %q: %w", s.Name, err)
-				}
-				if int(finished.Add(1)) == len(s.trials) {
-					s.conclude(j.probes, j.recipe.ConfidenceOrDefault())
-				}
-				if progress != nil {
-					reporting.Lock()
-					defer reporting.Unlock()
-					done++
-					progress(done, total)
-				}
-				return nil
-			})
-		}
-	}
-	return group.Wait()
 }
 
 // worst returns the error of an output with no bound, or else of the one with the largest.

@@ -93,14 +93,22 @@ func TestRelatedRowsDoNotShrinkTheBound(t *testing.T) {
 			}
 		},
 	} {
-		set := withRows(p.Sample(40, 3), slices.Repeat(sequence(40), 4))
-		for i := range 160 {
-			change(set.Points.RawRowView(i), i/40)
-			set.Outputs[0].Values[i] = []float64{rough(set.Points.RawRowView(i))}
+		const seeds = 4
+		ratio := 1.0
+		for seed := range uint64(seeds) {
+			set := withRows(p.Sample(40, seed), slices.Repeat(method.All(40), 4))
+			for i := range 160 {
+				change(set.Points.RawRowView(i), i/40)
+				set.Outputs[0].Values[i] = []float64{rough(set.Points.RawRowView(i))}
+			}
+			m := mustTrain(t, set, recipe.Recipe{})
+			e := p.Error(m, 4000)
+			if ratio *= math.Pow(*m.Manifest.Error.Estimate/e, 1.0/seeds); *m.Manifest.Error.Bound < e || !hasNote(m, "RelatedPoints") {
+				t.Errorf("%s, seed %d: bound %g, error %g, notes %v", name, seed, *m.Manifest.Error.Bound, e, m.Manifest.Data.Notes)
+			}
 		}
-		m := mustTrain(t, set, recipe.Recipe{})
-		if e := p.Error(m, 4000); *m.Manifest.Error.Estimate < e/2 || !hasNote(m, "RelatedPoints") {
-			t.Errorf("%s: estimate %g, error %g, notes %v", name, *m.Manifest.Error.Estimate, e, m.Manifest.Data.Notes)
+		if ratio < 0.5 {
+			t.Errorf("%s: the estimate is %g times the error", name, ratio)
 		}
 	}
 }

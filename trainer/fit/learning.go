@@ -17,14 +17,9 @@ func (s *study) learningCurve() []manifest.CurvePoint {
 	}
 	var curve []manifest.CurvePoint
 	for _, t := range slices.Backward(s.curve) {
-		if t.refusal != nil {
-			continue
+		if t.refusal == nil {
+			curve = append(curve, manifest.CurvePoint{Samples: len(t.train), Error: *over(bound.Estimate(s.heldOutSquares(t)), s.spread)})
 		}
-		squares := make([]float64, len(t.test))
-		for row, i := range t.test {
-			squares[row] = s.square(i, t.predicted.RawRowView(row))
-		}
-		curve = append(curve, manifest.CurvePoint{Samples: len(t.train), Error: *over(bound.Estimate(squares), s.spread)})
 	}
 	return append(curve, manifest.CurvePoint{Samples: len(s.folds[0].train), Error: *s.output.Error.Estimate})
 }

@@ -52,10 +52,7 @@ func (t *trained) emulationError(features, points *mat.Dense) float64 {
 	const enough = 512
 	e := &t.expansion
 	_, m := points.Dims()
-	some := make([]int, min(m, enough))
-	for i := range some {
-		some[i] = i * m / len(some)
-	}
+	some := method.Spaced(m, enough)
 	difference := basis.Features(e.Variables, e.Terms, method.Columns(points, some))
 	difference.Sub(method.Columns(features, some), difference)
 	var change mat.Dense

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"example.com/surrogate-operator/model/basis"
 	"example.com/surrogate-operator/model/manifest"
 	"example.com/surrogate-operator/trainer/inputs"
 	"example.com/surrogate-operator/trainer/method"
@@ -27,16 +28,16 @@ type probes struct {
 }
 
 // Past the last sample in a law's tail, the fits share most of their error, so
-// they disagree by less than they are wrong. These are calibrated by bench/coverage.
-const tailWeight, overhangWeight = 3.5, 1.4
+// they disagree by less than they are wrong. This is calibrated by bench/coverage.
+const tailWeight = 2.6
 
 func newProbes(described inputs.Description, d *design, ends [][2]end) probes {
 	p := drawProbes(described, d)
 	p.weights = slices.Clone(p.shares)
 	// A probe passes every estimated end by the same number of gaps, so that inputs that move together still do.
-	random, gaps := rand.New(rand.NewPCG(4, 4)), make([]float64, len(p.weights))
+	random, gaps, lots := rand.New(rand.NewPCG(4, 4)), make([]float64, len(p.weights)), make([]float64, len(p.weights))
 	for i := range gaps {
-		gaps[i] = min(random.ExpFloat64(), mostGaps)
+		gaps[i], lots[i] = min(random.ExpFloat64(), mostGaps), random.Float64()
 	}
 	for k, both := range ends {
 		row := p.points.RawRowView(k)
@@ -47,8 +48,11 @@ func newProbes(described inputs.Description, d *design, ends [][2]end) probes {
 			} else if t >= passed.last {
 				continue
 			}
-			if passed.open {
+			if passed.open || lots[i] < passed.tailChance {
 				p.weights[i] = tailWeight * p.shares[i]
+			}
+			if lots[i] < passed.tailChance {
+				row[i] = passed.last + gaps[i]*passed.tail
 			} else if passed.gap != 0 {
 				row[i] = passed.last + gaps[i]*passed.gap
 			}
@@ -63,18 +67,18 @@ func (p probes) first(rank int) *mat.Dense {
 	return p.points.Slice(0, d, 0, min(n, probeCount(rank))).(*mat.Dense)
 }
 
-// distance returns the weighted root-mean-square distance between two fits' predictions (rows) at the first probes.
-func (p probes) distance(a, b *mat.Dense) float64 {
-	n, _ := a.Dims()
-	var sum float64
-	for i, weight := range p.weights[:n] {
-		others := b.RawRowView(i)
-		for k, value := range a.RawRowView(i) {
-			difference := weight * (value - others[k])
-			sum += difference * difference
-		}
-	}
-	return math.Sqrt(sum / float64(n))
+// norm returns the weighted root mean square of values at the first probes.
+func (p probes) norm(values []float64) float64 {
+	return floats.Norm(floats.MulTo(make([]float64, len(values)), values, p.weights[:len(values)]), 2) / math.Sqrt(float64(len(values)))
+}
+
+// median returns that of values at the first probes, under the inputs' laws.
+func (p probes) median(values []float64) float64 {
+	const enough = 256
+	values = slices.Clone(values[:enough])
+	probabilities := floats.MulTo(make([]float64, enough), p.shares[:enough], p.shares[:enough])
+	stat.SortWeighted(values, probabilities)
+	return stat.Quantile(0.5, stat.Empirical, values, probabilities)
 }
 
 func drawProbes(described inputs.Description, d *design) probes {
@@ -86,36 +90,41 @@ func drawProbes(described inputs.Description, d *design) probes {
 		blendSamples(points, described.Axes, d.standardized, random)
 		return p
 	}
-	// A Latin hypercube on the nodes of the laws' quadrature rules.
+	// A Latin hypercube on the nodes of the laws' quadrature rules. About one input of each probe is drawn from its edges.
+	edgeShare, nodes := min(1/float64(len(described.Axes)), 0.5), make([]int, len(p.shares))
 	for k, axis := range described.Axes {
-		row := points.RawRowView(k)
-		node, mass := 0, axis.Measure.Weights[0]
-		for i := range row {
-			for ; mass < (float64(i)+0.5)/float64(len(row)) && node+1 < len(axis.Measure.Nodes); node++ {
-				mass += axis.Measure.Weights[node+1]
+		chances := towardsEdges(axis.Measure, edgeShare)
+		node, mass := 0, chances[0]
+		for i := range nodes {
+			for ; mass < (float64(i)+0.5)/float64(len(nodes)) && node+1 < len(chances); node++ {
+				mass += chances[node+1]
 			}
 			place := random.IntN(i + 1)
-			row[i], row[place] = row[place], axis.Measure.Nodes[node]
+			nodes[i], nodes[place] = nodes[place], node
+		}
+		points.SetRow(k, method.Pick(axis.Measure.Nodes, nodes))
+		for i, node := range nodes {
+			p.shares[i] *= math.Sqrt(axis.Measure.Weights[node] / chances[node])
 		}
 	}
-	p.addRare(described.Axes)
 	return p
 }
 
-// addRare moves some probes to the nodes that are too rare to be drawn. A near-exact fit has most of its error there.
-func (p probes) addRare(axes []method.Axis) {
-	const most, rarest = 512, 1e-6
-	next := 0
-	for k, axis := range axes {
-		row := p.points.RawRowView(k)
-		low, high := floats.Min(row), floats.Max(row)
-		for node, t := range axis.Measure.Nodes {
-			if weight := axis.Measure.Weights[node]; (t < low || t > high) && weight > rarest && next < most*(k+1)/len(axes) {
-				row[next], p.shares[next] = t, math.Sqrt(weight*float64(len(row)))
-				next++
-			}
-		}
+// towardsEdges returns the probabilities of a law's nodes, with a share of them moved
+// to its edges and far tails. An accurate fit has most of its error there, at points too rare to be drawn.
+func towardsEdges(m basis.Measure, share float64) []float64 {
+	const rarest = 1e-7
+	order, nodes := make([]int, len(m.Nodes)), slices.Clone(m.Nodes)
+	floats.Argsort(nodes, order)
+	chances, below := make([]float64, len(order)), 0.0
+	for _, node := range order {
+		weight := m.Weights[node]
+		chances[node] = weight * math.Pow(max(min(below+weight/2, 1-below-weight/2), rarest), -0.8)
+		below += weight
 	}
+	floats.Scale(share/floats.Sum(chances), chances)
+	floats.AddScaled(chances, 1-share, m.Weights)
+	return chances
 }
 
 // blendSamples fills the probes where the inputs' own laws do not describe the

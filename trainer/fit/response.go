@@ -137,13 +137,13 @@ func onlyRounding(rows [][]float64) bool {
 
 // drawn returns the samples that may be held out.
 func (r *response) drawn() []int {
-	return slices.DeleteFunc(sequence(len(r.points)), func(i int) bool { return r.draws[i] == notDrawn })
+	return slices.DeleteFunc(method.All(len(r.points)), func(i int) bool { return r.draws[i] == notDrawn })
 }
 
 func (r *response) measureSpread() float64 {
 	places := r.drawn()
 	if len(places) < bound.MinDraws {
-		places = sequence(len(r.points))
+		places = method.All(len(r.points))
 	}
 	mean := method.Standardize(method.Rows(r.values, places)).Center
 	distances := make([]float64, len(places))

@@ -12,6 +12,7 @@ import (
 	"example.com/surrogate-operator/model"
 	"example.com/surrogate-operator/model/manifest"
 	"example.com/surrogate-operator/trainer/bound"
+	"example.com/surrogate-operator/trainer/inputs"
 	"example.com/surrogate-operator/trainer/method"
 )
 
@@ -39,7 +40,7 @@ func Score(m *model.Model, set *samples.Set) ([]Scored, error) {
 		if data == nil {
 			continue
 		}
-		rows := slices.DeleteFunc(sequence(len(seen)), func(row int) bool { return data.Values[row] == nil })
+		rows := slices.DeleteFunc(method.All(len(seen)), func(row int) bool { return data.Values[row] == nil })
 		if len(rows) == 0 {
 			continue
 		}
@@ -93,7 +94,7 @@ func trainedOn(m *model.Model, points *mat.Dense) []bool {
 	seen := make([]bool, count)
 	var both mat.Dense
 	both.Stack(points, m.Points)
-	for _, rows := range equalRows(&both) {
+	for _, rows := range inputs.EqualRows(&both) {
 		for _, row := range rows {
 			if row < count {
 				seen[row] = rows[len(rows)-1] >= count
@@ -107,7 +108,7 @@ func trainedOn(m *model.Model, points *mat.Dense) []bool {
 func pointNumbers(points *mat.Dense) []int {
 	count, _ := points.Dims()
 	numbers := make([]int, count)
-	for number, rows := range equalRows(points) {
+	for number, rows := range inputs.EqualRows(points) {
 		for _, row := range rows {
 			numbers[row] = number
 		}

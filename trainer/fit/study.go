@@ -1,8 +1,6 @@
 package fit
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -11,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"example.com/surrogate-operator/internal/fault"
 	"example.com/surrogate-operator/model"
 	"example.com/surrogate-operator/model/manifest"
+	"example.com/surrogate-operator/trainer/adaptive"
 	"example.com/surrogate-operator/trainer/bound"
 	"example.com/surrogate-operator/trainer/field"
 	"example.com/surrogate-operator/trainer/method"
@@ -27,12 +25,14 @@ type study struct {
 	// trials starts with the fit to all samples. The folds and the learning curve's follow.
 	trials       []*trial
 	folds, curve []*trial
+	// tested lists the samples that the folds hold out, once those that went astray are dropped.
+	tested []int
 	// drawCount is the number of independent draws among the samples.
 	drawCount int
 
-	// overhang is the change that the whole fit's clamps hide.
-	overhang float64
-	// squares holds each sample's squared held-out residual. It is nil if there is no bound.
+	// unseen is what the probes show.
+	unseen bound.Unseen
+	// squares holds each tested sample's squared held-out residual. It is nil if there is no bound.
 	squares   []float64
 	expansion model.Expansion
 	output    manifest.Output
@@ -41,6 +41,8 @@ type study struct {
 // trial is a fit to some samples, tested on others.
 type trial struct {
 	train, test []int
+	// search is Adaptive's, for the whole fit to go on from.
+	search *adaptive.Search
 	// fit is kept only where nothing is held out.
 	fit *trained
 	// predicted has a row for each test sample.
@@ -53,7 +55,7 @@ type trial struct {
 
 // newStudy deals the draws into folds at random.
 func newStudy(r *response) *study {
-	s := &study{response: r, trials: []*trial{{train: sequence(len(r.points))}}}
+	s := &study{response: r, trials: []*trial{{train: method.All(len(r.points))}}}
 	draws := slices.Compact(slices.Sorted(slices.Values(method.Pick(r.draws, r.drawn()))))
 	if s.drawCount = len(draws); s.drawCount < bound.MinDraws {
 		return s
@@ -88,35 +90,6 @@ func newStudy(r *response) *study {
 	return s
 }
 
-func (j *job) try(ctx context.Context, s *study, t *trial) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	fit, err := j.train(ctx, s.response, t.train)
-	var bad *fault.Error
-	switch {
-	case t.test != nil && errors.As(err, &bad) && bad.Reason == fault.TooFewSamples:
-		t.refusal = err
-		return nil
-	case err != nil:
-		return err
-	case t.test == nil:
-		t.fit = fit
-	default:
-		t.predicted = fit.predict(method.Columns(j.design.standardized, method.Pick(s.points, t.test)))
-	}
-	if s.folds != nil && !slices.Contains(s.curve, t) {
-		// Polynomials disagree as their networks do, at a small part of the cost.
-		plain := trained{expansion: fit.expansion}
-		plain.expansion.Network = nil
-		points := j.probes.first(s.values.RawMatrix().Cols)
-		if t.probed = plain.predict(points); t.test == nil {
-			s.overhang = overhang(&plain, points, j.probes.shares)
-		}
-	}
-	return nil
-}
-
 // conclude turns the trials into the output's expansion and its part of the manifest.
 func (s *study) conclude(p probes, confidence float64) {
 	fit := s.trials[0].fit
@@ -128,6 +101,7 @@ func (s *study) conclude(p probes, confidence float64) {
 	}
 	budget := fit.budget
 	if s.output.Error.Withheld == "" {
+		s.compareFolds(p)
 		s.collect()
 	}
 	if s.reduction != nil {
@@ -138,7 +112,7 @@ func (s *study) conclude(p probes, confidence float64) {
 		budget.Measurement = measured
 	}
 	if s.squares != nil {
-		estimate := s.measure(p, confidence)
+		estimate := s.measure(confidence)
 		if s.Noise == 0 {
 			budget.Measurement = min(budget.Measurement, estimate)
 		}
@@ -149,7 +123,7 @@ func (s *study) conclude(p probes, confidence float64) {
 		s.output.Learning.Rate = rate(s.output.Learning.Curve, s.output.Budget.Measurement)
 	}
 	for _, t := range s.trials {
-		t.predicted, t.probed = nil, nil
+		t.predicted, t.probed, t.search = nil, nil, nil
 	}
 }
 
@@ -169,38 +143,46 @@ func (s *study) withheld() string {
 	return ""
 }
 
+// heldOutSquares returns the squared residual of each of a trial's tests.
+func (s *study) heldOutSquares(t *trial) []float64 {
+	squares := make([]float64, len(t.test))
+	for row, i := range t.test {
+		if s.spread > 0 {
+			squares[row] = s.square(i, t.predicted.RawRowView(row))
+		}
+	}
+	return squares
+}
+
 // collect gathers the folds' predictions.
 func (s *study) collect() {
 	s.squares = make([]float64, len(s.points))
 	predicted := make([]float64, len(s.points))
 	for _, t := range s.folds {
-		for row, i := range t.test {
-			predicted[i] = t.predicted.At(row, 0)
-			if s.spread > 0 {
-				s.squares[i] = s.square(i, t.predicted.RawRowView(row))
-			}
+		for row, square := range s.heldOutSquares(t) {
+			s.squares[t.test[row]], predicted[t.test[row]] = square, t.predicted.At(row, 0)
 		}
 	}
-	drawn := s.drawn()
-	s.expansion.HeldOut = model.HeldOut{Points: method.Pick(s.points, drawn), Actual: method.Pick(mat.Col(nil, 0, s.values), drawn), Predicted: method.Pick(predicted, drawn)}
+	s.expansion.HeldOut = model.HeldOut{
+		Points: method.Pick(s.points, s.tested), Actual: method.Pick(mat.Col(nil, 0, s.values), s.tested), Predicted: method.Pick(predicted, s.tested),
+	}
 }
 
 // measure sets the error and the prediction interval, and returns the estimate in the output's units.
-func (s *study) measure(p probes, confidence float64) float64 {
-	drawn := s.drawn()
-	squares := method.Pick(s.squares, drawn)
+func (s *study) measure(confidence float64) float64 {
+	squares := method.Pick(s.squares, s.tested)
 	distances := make([]float64, len(squares))
 	for i, square := range squares {
 		distances[i] = math.Sqrt(square)
 	}
 	s.expansion.HeldOut.Distances = distances
-	squares = byDraw(squares, method.Pick(s.draws, drawn))
+	squares = byDraw(squares, method.Pick(s.draws, s.tested))
 	estimate := bound.Estimate(squares)
 	s.output.Error.Estimate = over(estimate, s.spread)
 	s.output.Learning.Curve = s.learningCurve()
 	// Designed points are in every fold.
-	share := 1 - float64(len(drawn))/float64(folds*len(s.points))
-	evidence := bound.Evidence{Squares: squares, Disagreement: s.disagreement(p), Rate: rate(s.output.Learning.Curve, 0), Share: share}
+	share := 1 - float64(len(s.drawn()))/float64(folds*len(s.points))
+	evidence := bound.Evidence{Squares: squares, Unseen: s.unseen, Rate: rate(s.output.Learning.Curve, 0), Share: share}
 	s.output.Error.Bound = over(evidence.Bound(confidence), s.spread)
 	// Half of the credit, since an interval has no second limit to fall back on.
 	s.output.Interval = new(math.Sqrt(evidence.Credit()) * bound.Interval(s.runDistances(), confidence))
@@ -226,19 +208,6 @@ func (s *study) runDistances() [][]float64 {
 	return all
 }
 
-// disagreement returns the root-mean-square distance of the folds' fits from the whole one, at the probes.
-// It includes what the clamps hide, and is no less than the rounding in a prediction.
-func (s *study) disagreement(p probes) float64 {
-	if s.spread == 0 {
-		return 0
-	}
-	var distance float64
-	for _, t := range s.folds {
-		distance = math.Hypot(distance, p.distance(t.probed, s.trials[0].probed)/math.Sqrt(folds))
-	}
-	return max(math.Hypot(distance, overhangWeight*s.overhang), 1e-13*s.spread)
-}
-
 // attachModes makes the expansion one of the field itself. It drops the last
 // modes where they are negligible beside the error, adds them to the held-out
 // residuals, and returns the norm of all that lies outside the modes kept.
@@ -252,7 +221,7 @@ func (s *study) attachModes() float64 {
 	m, rank := s.values.Dims()
 	if s.squares != nil {
 		const negligible = 0.05
-		allowed, dropped := negligible*bound.Estimate(s.squares), 0.0
+		allowed, dropped := negligible*bound.Estimate(method.Pick(s.squares, s.tested)), 0.0
 		for ; rank > 1; rank-- {
 			column := mat.Col(nil, rank-1, s.values)
 			more := math.Hypot(dropped, floats.Norm(column, 2)/math.Sqrt(float64(m)))

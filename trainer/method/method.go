@@ -65,6 +65,8 @@ type Fit struct {
 	// Covariances, if present, holds for each variable the covariance of the
 	// coefficients of its own terms, by degree. It is nil for a variable with none.
 	Covariances []*mat.Dense
+	// Errors, if present, holds draws of the fit's own error.
+	Errors *Errors
 	// Noise is the measurement error that the method found in the values, or 0 if it does not look.
 	Noise float64
 	// Pruned is the norm of the terms that the method dropped as needless.
@@ -77,4 +79,12 @@ type Fit struct {
 	// places, on other features: a row for each of those terms, and a column for
 	// each of the problem's points. It returns the coefficients and the duality gap.
 	Retrain func(ctx context.Context, places []int, features *mat.Dense) (*mat.Dense, float64, error)
+}
+
+// Errors are random draws of what a fit is wrong by, in its own variables. For a field, their size is that of all modes together.
+type Errors struct {
+	// Terms include those that the fit dropped, since the samples could not tell them from nothing.
+	Terms []basis.Term
+	// Coefficients has a row for each term, and a column for each draw.
+	Coefficients *mat.Dense
 }
