@@ -48,7 +48,18 @@ func (v *Variable) Held(s float64) float64 {
 	if v.Clamp == nil {
 		return s
 	}
-	return min(max(s, v.Clamp[0]), v.Clamp[1])
+	return within(s, v.Clamp[0], v.Clamp[1])
+}
+
+// within is faster than min and max, which must tell 0 from -0.
+func within(s, low, high float64) float64 {
+	if s < low {
+		return low
+	}
+	if s > high {
+		return high
+	}
+	return s
 }
 
 // Apply replaces positions by the variable's values.
@@ -61,11 +72,7 @@ func (v *Variable) Apply(positions []float64) {
 	case v.Clamp != nil:
 		low, high := v.Clamp[0], v.Clamp[1]
 		for i, s := range positions {
-			if s < low {
-				positions[i] = low
-			} else if s > high {
-				positions[i] = high
-			}
+			positions[i] = within(s, low, high)
 		}
 	}
 }
@@ -75,8 +82,9 @@ func (v *Variable) Value(s float64) float64 {
 	if s = v.Held(s); v.Bend == 0 {
 		return s
 	}
-	c := min(max(s, v.Min), v.Max)
-	return math.Log1p(v.Bend*c)/v.Bend + (s-c)/(1+v.Bend*c)
+	// The tangent starts where u, as rounded, was really taken. That is as exact as Log1p, and faster.
+	u := 1 + v.Bend*within(s, v.Min, v.Max)
+	return (math.Log(u) + (v.Bend*s-(u-1))/u) / v.Bend
 }
 
 // Sup returns the largest magnitude of each polynomial of the family between Min and Max.

@@ -48,7 +48,7 @@ func Learn(ctx context.Context, p *method.Problem) *Search {
 // Fit returns the fit with this shape. It leaves the search only its shape, which is small.
 func (s *Search) Fit(ctx context.Context) (*method.Fit, error) {
 	l, p := s.learner.clone(), s.problem
-	s.problem, s.learner.points, s.learner.table, s.learner.features, s.learner.spare = nil, nil, nil, nil, nil
+	s.problem, s.learner.points, s.learner.table, s.learner.scratch = nil, nil, nil, nil
 	// The shape was learned on one block of the samples. The rest refine the weights and the coefficients.
 	if l.samples() < p.Points.RawMatrix().Cols && ctx.Err() == nil {
 		l.see(p, nil)

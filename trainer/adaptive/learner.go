@@ -37,9 +37,15 @@ type learner struct {
 	// freedom is the number of samples that it had to spare.
 	freedom float64
 	// clues are a scalar's last residuals, weighted for screening new terms against.
-	clues []float64
-	// Learners that come from one another share this memory, so they must take turns.
-	features, spare *buffer
+	clues   []float64
+	scratch *scratch
+}
+
+// scratch is memory that learners which come from one another share, so they must take turns.
+type scratch struct {
+	features, spare buffer
+	pool            []candidate
+	known           map[uint64]struct{}
 }
 
 func newLearner(p *method.Problem) *learner {
@@ -47,7 +53,7 @@ func newLearner(p *method.Problem) *learner {
 		axes: slices.Clone(p.Axes), prior: newPrior(len(p.Axes)), tilt: 0.5,
 		// A declared error is a rough figure, so the samples may halve its variance.
 		noise: max(1e-3, square(p.Noise)), leastNoise: max(square(p.Noise)/2, 1e-28),
-		features: new(buffer), spare: new(buffer),
+		scratch: &scratch{known: map[uint64]struct{}{}},
 	}
 	for k := range l.axes {
 		if axis := &l.axes[k]; axis.OpenBelow() || axis.OpenAbove() {
@@ -130,7 +136,7 @@ func (l *learner) system(deviations []float64, tangents []tangent) system {
 		if to-from < s.samples {
 			table = basis.NewTable(l.variables, l.points.Slice(0, len(l.axes), from, to).(*mat.Dense))
 		}
-		f := l.features.matrix(s.features, to-from)
+		f := l.scratch.features.matrix(s.features, to-from)
 		for j := range s.features {
 			row := f.RawRowView(j)
 			switch i := j - len(deviations); {
@@ -162,7 +168,7 @@ func (l *learner) round(shaping bool) {
 		tangents = l.tangents(l.rounds >= bendsFrom)
 	}
 	deviations := l.deviations()
-	p := newPosterior(l.system(deviations, tangents), l.noise, l.spare)
+	p := newPosterior(l.system(deviations, tangents), l.noise, &l.scratch.spare)
 	// The tangents' priors are centred on no bend at all, which shifts the values.
 	var offsets []float64
 	if tangents != nil {

@@ -46,17 +46,22 @@ func (l *learner) keep(budget int) {
 	for j := range order {
 		order[j] = entry{l.pool[j].logVariance(), j}
 	}
-	slices.SortFunc(order, func(a, b entry) int { return cmp.Or(cmp.Compare(b.logVariance, a.logVariance), a.place-b.place) })
+	slices.SortFunc(order, func(a, b entry) int {
+		if a.logVariance == b.logVariance {
+			return a.place - b.place
+		}
+		return cmp.Compare(b.logVariance, a.logVariance)
+	})
 	const fewest = 20
 	n := min(budget, len(order))
 	for floor := l.floor(); n > fewest && order[n-1].logVariance < floor; {
 		n--
 	}
-	kept := make([]candidate, n, 2*n)
-	for j := range kept {
-		kept[j] = l.pool[order[j].place]
+	kept := l.scratch.pool[:0]
+	for _, e := range order[:n] {
+		kept = append(kept, l.pool[e.place])
 	}
-	l.pool = kept
+	l.pool, l.scratch.pool = kept, l.pool
 }
 
 // floor is the log variance below which the samples could not tell a term from noise.
@@ -70,7 +75,8 @@ func (l *learner) floor() float64 {
 // The full hyperbolic cross is never built.
 func (l *learner) grow(budget int) {
 	l.keep(budget)
-	g := growth{learner: l, known: make(map[uint64]struct{}, 4*budget), threshold: l.floor()}
+	g := growth{learner: l, known: l.scratch.known, threshold: l.floor()}
+	clear(g.known)
 	if len(l.pool) == budget {
 		g.threshold = max(g.threshold, l.pool[budget-1].logVariance())
 	}
@@ -141,10 +147,10 @@ func (g *growth) raise(parent candidate, k int, screen []float64) {
 	}
 	for n := degree + 1; n <= min(degree+2, g.variables[k].Family.Degree()); n++ {
 		key := parent.key - keyOf(k, degree) + keyOf(k, n)
-		if _, ok := g.known[key]; ok {
+		count := len(g.known)
+		if g.known[key] = struct{}{}; len(g.known) == count {
 			continue
 		}
-		g.known[key] = struct{}{}
 		factor := basis.Factor{Variable: k, Degree: n}
 		g.term = append(append(append(g.term[:0], parent.term[:at]...), factor), rest...)
 		g.traits = g.prior.traits(g.traits[:0], g.term, false)

@@ -1,7 +1,6 @@
 package adaptive
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -48,18 +47,19 @@ type prior struct {
 	inputs, ridges int
 	// Each effect is normal a priori, with mean guess and precision firmness.
 	effects, guess, firmness []float64
-	pairs                    map[[2]int32]int32
+	// pairs[b][a] is the effect of the variables a < b together, or 0. A row is nil until it has one.
+	pairs [][]int32
 }
 
 // trait is one nonzero trait of a term.
 type trait struct {
-	effect int32
-	value  float32
+	effect int
+	value  float64
 }
 
 // newPrior expects the inputs to matter alike, and higher terms to be small.
 func newPrior(inputs int) *prior {
-	p := &prior{inputs: inputs, pairs: map[[2]int32]int32{}}
+	p := &prior{inputs: inputs, pairs: make([][]int32, inputs+maxRidges)}
 	for _, deviation := range shapeDeviations {
 		p.add(deviation)
 	}
@@ -84,7 +84,11 @@ func (p *prior) add(deviation float64) int32 {
 func (p *prior) expect(effect int, value float64) { p.effects[effect], p.guess[effect] = value, value }
 
 func (p *prior) clone() *prior {
-	return &prior{p.inputs, p.ridges, slices.Clone(p.effects), slices.Clone(p.guess), slices.Clone(p.firmness), maps.Clone(p.pairs)}
+	c := &prior{p.inputs, p.ridges, slices.Clone(p.effects), slices.Clone(p.guess), slices.Clone(p.firmness), slices.Clone(p.pairs)}
+	for b, row := range c.pairs {
+		c.pairs[b] = slices.Clone(row)
+	}
+	return c
 }
 
 // of returns the place of a variable's trait among the effects.
@@ -112,7 +116,7 @@ var logFactorials = func() (table [256]float64) {
 func (p *prior) traits(dst []trait, term basis.Term, adopt bool) []trait {
 	put := func(effect int, value float64) {
 		if value != 0 {
-			dst = append(dst, trait{int32(effect), float32(value)})
+			dst = append(dst, trait{effect, value})
 		}
 	}
 	degree, ridges, logProduct, isMixed := 0, 0, 0.0, indicator(len(term) > 1)
@@ -128,13 +132,12 @@ func (p *prior) traits(dst []trait, term basis.Term, adopt bool) []trait {
 		put(of(f.Variable, interacts), isMixed)
 		put(of(f.Variable, even), float64(1-f.Degree%2))
 		for _, g := range term[:i] {
-			pair := [2]int32{int32(g.Variable), int32(f.Variable)}
-			effect, ok := p.pairs[pair]
-			if !ok && adopt {
-				effect, ok = p.add(pairDeviation), true
-				p.pairs[pair] = effect
+			if adopt {
+				p.adopt(g.Variable, f.Variable)
 			}
-			put(int(effect), indicator(ok))
+			if row := p.pairs[f.Variable]; row != nil && row[g.Variable] != 0 {
+				put(int(row[g.Variable]), 1)
+			}
 		}
 	}
 	put(level, 1)
@@ -148,6 +151,16 @@ func (p *prior) traits(dst []trait, term basis.Term, adopt bool) []trait {
 	return dst
 }
 
+// adopt gives the variables a < b an effect of their own, if they have none.
+func (p *prior) adopt(a, b int) {
+	if p.pairs[b] == nil {
+		p.pairs[b] = make([]int32, b)
+	}
+	if p.pairs[b][a] == 0 {
+		p.pairs[b][a] = p.add(pairDeviation)
+	}
+}
+
 func indicator(b bool) float64 {
 	if b {
 		return 1
@@ -157,14 +170,14 @@ func indicator(b bool) float64 {
 
 func combine(traits []trait, effects []float64) (sum float64) {
 	for _, t := range traits {
-		sum += float64(t.value) * effects[t.effect]
+		sum += t.value * effects[t.effect]
 	}
 	return sum
 }
 
 func spread(dst []float64, traits []trait, scale float64) {
 	for _, t := range traits {
-		dst[t.effect] += scale * float64(t.value)
+		dst[t.effect] += scale * t.value
 	}
 }
 
@@ -197,7 +210,7 @@ func (p *prior) regress(pool []candidate, slopes, curvatures []float64) []float6
 		if curvatures[j] > 1e-3 {
 			rows = append(rows, row{traits, curvatures[j]})
 			for _, t := range traits {
-				diagonal[t.effect] += curvatures[j] * float64(t.value*t.value)
+				diagonal[t.effect] += curvatures[j] * t.value * t.value
 			}
 		}
 	}

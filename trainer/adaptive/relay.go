@@ -35,7 +35,7 @@ func (s *Search) Relay(ctx context.Context, others []*Search) {
 // withShape returns a learner with the samples of l, and what another has learned.
 func (l *learner) withShape(other *learner) *learner {
 	c := other.clone()
-	c.points, c.plain, c.clues, c.leastNoise, c.features, c.spare = l.points, l.plain, nil, l.leastNoise, l.features, l.spare
+	c.points, c.plain, c.clues, c.leastNoise, c.scratch = l.points, l.plain, nil, l.leastNoise, l.scratch
 	c.variables = slices.Clone(c.variables)
 	for k := len(c.axes); k < len(c.variables); k++ {
 		c.variables[k] = c.ridge(slices.Clone(c.variables[k].Weights))
