@@ -25,7 +25,7 @@ var families = []family{
 	{"noisy", func(r *rand.Rand) (synthetic.Problem, int) {
 		p := smooth(r)
 		p.Noise = 0.01 * math.Pow(20, r.Float64())
-		return p, between(r, 40, 250)
+		return p, between(r, 20, 250)
 	}},
 	{"with a jump", func(r *rand.Rand) (synthetic.Problem, int) {
 		p := smooth(r)
@@ -78,6 +78,22 @@ var families = []family{
 			}
 		}
 		return p, between(r, 50, 250)
+	}},
+	{"power laws with scatter", func(r *rand.Rand) (synthetic.Problem, int) {
+		d, scatter, added := between(r, 2, 8), 0.03+0.12*r.Float64(), float64(r.IntN(2))
+		powers := make([]float64, d-1)
+		for k := range powers {
+			powers[k] = float64(r.IntN(11)-4) / 2
+		}
+		p := synthetic.Scalar(d, func(x []float64) float64 {
+			product := x[0]
+			for k, power := range powers {
+				product *= math.Pow(x[k+1], power)
+			}
+			return product + added*math.Sqrt(x[0]+x[1])
+		})
+		p.Draw = synthetic.Each(func(r *rand.Rand) float64 { return 1 + scatter*r.NormFloat64() })
+		return p, between(r, 25, 150)
 	}},
 	{"declared laws with ends", declaring(func(r *rand.Rand) []recipe.Law {
 		ends := recipe.Interval{Min: -1, Max: 1}

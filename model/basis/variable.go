@@ -15,7 +15,7 @@ type Variable struct {
 	// The variable's position is s = sum of Weights[i] * t[Inputs[i]], for standardised inputs t.
 	Inputs  []int     `json:"inputs"`
 	Weights []float64 `json:"weights"`
-	// Min and Max bound the positions for which the model was trained. A bend may widen them, where they were estimated.
+	// Min and Max bound the positions for which the model was trained. In a finished model, a bend has widened them.
 	Min float64 `json:"min"`
 	Max float64 `json:"max"`
 	// Bend is k in the value z = log(1 + k s) / k. With no bend, z = s.
@@ -25,7 +25,7 @@ type Variable struct {
 	// it, the polynomials of high degree would swamp the prediction.
 	Clamp  *[2]float64 `json:"clamp,omitempty"`
 	Family Family      `json:"family"`
-	// Boxed says that the family is orthonormal under the uniform law from Min to Max, not under the input's own.
+	// Boxed says that the family is orthonormal under the uniform law on the trained positions, not under the input's own.
 	Boxed bool `json:"boxed,omitempty"`
 }
 

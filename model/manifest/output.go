@@ -11,6 +11,8 @@ type Output struct {
 	Samples int `json:"samples"`
 	// LeftOut is the number of rows with no value for it.
 	LeftOut int `json:"leftOut,omitempty"`
+	// HeldOut counts the samples whose cross-validated residuals the error rests on.
+	HeldOut int `json:"heldOut,omitempty"`
 	Terms   int `json:"terms"`
 	// Constant says that the output does not vary beyond rounding.
 	Constant bool   `json:"constant,omitempty"`

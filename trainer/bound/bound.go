@@ -58,11 +58,8 @@ func (e Evidence) Bound(confidence float64) float64 {
 	// The factors are calibrated at 95% by bench/coverage, and follow the normal quantile elsewhere.
 	unseen := floats.Norm([]float64{1.3 * disagreement, 4 * e.Overhang, 1.3 * e.Posterior, 1.1 * shortfall}, 2)
 	unseen *= max(distuv.UnitNormal.Quantile(confidence)/distuv.UnitNormal.Quantile(0.95), 0)
-	// Where one residual outweighs the rest, the bootstrap has no scale, and the other limit knows more.
-	// It is held to Poisson's limit on the rate of an event that was seen once.
-	once := distuv.Gamma{Alpha: 2, Beta: 1}.Quantile(confidence)
-	seen, credit := min(Upper(e.Squares, confidence), estimate*math.Sqrt(once)), e.Credit()
-	return max(credit*math.Hypot(seen, unseen/2), math.Sqrt(credit)*unseen, estimate)
+	credit := e.Credit()
+	return max(credit*math.Hypot(Upper(e.Squares, confidence), unseen/2), math.Sqrt(credit)*unseen, estimate)
 }
 
 // Credit returns the whole fit's error over the folds'. Only a fast fall is put

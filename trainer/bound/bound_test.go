@@ -61,9 +61,8 @@ func TestBoundTakesTheLargerEvidence(t *testing.T) {
 			t.Errorf("with %+v: %g, and %g at 99%%", unseen, split.Bound(0.95), split.Bound(0.99))
 		}
 	}
-	spike := append(slices.Clone(squares), 1e6)
-	if ratio := (Evidence{Squares: spike, Share: 0.8}).Bound(0.95) / Estimate(spike); math.Abs(ratio*ratio-4.744) > 0.01 {
-		t.Errorf("one large residual gave %g times the estimate, not the root of Poisson's limit for one event", ratio)
+	if lost := (Evidence{Squares: squares, Share: 0.8, Unseen: Unseen{Shortfall: 1e6}}); lost.Bound(0.95) > 10*Estimate(squares) {
+		t.Errorf("a second opinion that is far off gave %g", lost.Bound(0.95))
 	}
 }
 

@@ -27,6 +27,22 @@ func roughError(fit *method.Fit, p *method.Problem) float64 {
 	return max(mat.Norm(&residuals, 2)/math.Sqrt(float64(len(some))), floats.Norm(norms[:max(len(norms)-m/2, 0)], 2), 1e-14)
 }
 
+// extendBends carries each bend far past the samples, or most of the way to its singularity.
+// Where a bend gives way to its tangent, an accurate fit loses its digits, and so does every fold alike.
+func extendBends(variables []basis.Variable) []basis.Variable {
+	const widths, mostOfTheWay = 100, 0.9
+	variables = slices.Clone(variables)
+	for k := range variables {
+		v := &variables[k]
+		if far := widths * (v.Max - v.Min); v.Bend > 0 {
+			v.Min, v.Max = v.Min-min(mostOfTheWay*(v.Min+1/v.Bend), far), v.Max+far
+		} else if v.Bend < 0 {
+			v.Min, v.Max = v.Min-far, v.Max+min(mostOfTheWay*(-1/v.Bend-v.Max), far)
+		}
+	}
+	return variables
+}
+
 // clampVariables holds each variable within the reach where its polynomials can
 // be trusted. Past the samples, those of high degree grow so fast that the doubt
 // in their coefficients soon exceeds the output's whole spread; one point there
@@ -187,4 +203,19 @@ func overhang(t *trained, probes *mat.Dense, shares []float64) float64 {
 	positions.Apply(func(k, _ int, s float64) float64 { return 2*variables[k].Held(s) - s }, positions)
 	change.Sub(change, free.predict(positions))
 	return floats.Norm(floats.MulTo(make([]float64, len(beyond)), method.RowNorms(change), method.Pick(shares, beyond)), 2) / math.Sqrt(float64(n))
+}
+
+// capped returns the root-mean-square change that a transform's clamp may hide, given the predictions at the probes.
+func capped(t model.Transform, predicted *mat.Dense, shares []float64) float64 {
+	if t.IsIdentity() {
+		return 0
+	}
+	var norm float64
+	ends := []float64{t.Undo(t.Min), t.Undo(t.Max)}
+	for i, y := range predicted.RawMatrix().Data {
+		if slices.Contains(ends, y) {
+			norm = math.Hypot(norm, shares[i]*(y-t.Shift)/2)
+		}
+	}
+	return norm / math.Sqrt(float64(predicted.RawMatrix().Rows))
 }

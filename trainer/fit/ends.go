@@ -3,7 +3,6 @@ package fit
 import (
 	"gonum.org/v1/gonum/floats"
 
-	"example.com/surrogate-operator/model/basis"
 	"example.com/surrogate-operator/trainer/inputs"
 )
 
@@ -37,23 +36,4 @@ func findEnds(described inputs.Description, d *design) [][2]end {
 		}
 	}
 	return ends
-}
-
-// extendBends carries each bend on to where its input may truly end, but no more
-// than halfway to its singularity. Where a bend gives way to its tangent, an
-// accurate fit loses most of its digits.
-func extendBends(variables []basis.Variable, ends [][2]end) {
-	for k := range variables {
-		v := &variables[k]
-		if v.Bend == 0 || v.Boxed {
-			continue
-		}
-		for side, limit := range [2]*float64{&v.Min, &v.Max} {
-			step := (mostGaps - 1) * ends[v.Inputs[0]][side].gap
-			if room := (1 + *limit*v.Bend) / 2; v.Bend*step < -room {
-				step = -room / v.Bend
-			}
-			*limit += step
-		}
-	}
 }

@@ -100,11 +100,13 @@ func (j *job) complete(ctx context.Context, a *attempt) (*trained, error) {
 		scaling = *fit.Scaling
 		p.Values, _ = method.Transformed(raw, scaling.Transform.Kind, scaling.Transform.Shift)
 	}
-	extendBends(fit.Variables, j.ends)
+	// A network is built for the trained ranges, since its error grows with the polynomials' size on them.
+	ranges := fit.Variables
+	fit.Variables = extendBends(ranges)
 	var doubt float64
 	fit.Variables, doubt = clampVariables(fit, p, roughError(fit, p))
 	scaling.Transform = widen(scaling.Transform, doubt)
-	t, err := j.prune(ctx, fit, p.Points)
+	t, err := j.prune(ctx, fit, ranges, p.Points)
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +155,7 @@ func (j *job) constant(value []float64) *trained {
 
 // prune keeps the largest terms up to the cap, and trains their coefficients
 // again if any were dropped or if a network computes them.
-func (j *job) prune(ctx context.Context, fit *method.Fit, points *mat.Dense) (*trained, error) {
+func (j *job) prune(ctx context.Context, fit *method.Fit, ranges []basis.Variable, points *mat.Dense) (*trained, error) {
 	t := &trained{report: fit.Report, budget: manifest.Budget{Measurement: fit.Noise, Pruning: fit.Pruned}}
 	places := method.All(len(fit.Terms))
 	if limit := int(j.recipe.Pruning.MaxTerms); limit > 0 && limit < len(places) {
@@ -169,7 +171,7 @@ func (j *job) prune(ctx context.Context, fit *method.Fit, points *mat.Dense) (*t
 	var err error
 	switch {
 	case j.recipe.Network != nil:
-		err = t.emulate(ctx, *j.recipe.Network, fit, places, points)
+		err = t.emulate(ctx, *j.recipe.Network, fit, ranges, places, points)
 	case len(places) < len(fit.Terms):
 		e.Coefficients, t.report.DualityGap, err = fit.Retrain(ctx, places, basis.Features(e.Variables, e.Terms, points))
 	}

@@ -31,7 +31,6 @@ type job struct {
 	recipe recipe.Recipe
 	axes   []method.Axis
 	design *design
-	ends   [][2]end
 	probes probes
 }
 
@@ -43,8 +42,7 @@ func Train(ctx context.Context, set *samples.Set, r recipe.Recipe, o Options) (*
 		return nil, err
 	}
 	j := &job{recipe: r, axes: described.Axes, design: newDesign(set, described)}
-	j.ends = findEnds(described, j.design)
-	j.probes = newProbes(described, j.design, j.ends)
+	j.probes = newProbes(described, j.design)
 	studies := make([]*study, len(set.Outputs))
 	for i := range studies {
 		response, err := newResponse(j.design, &set.Outputs[i])

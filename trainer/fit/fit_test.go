@@ -86,7 +86,7 @@ func TestRelatedRowsDoNotShrinkTheBound(t *testing.T) {
 	rough := func(x []float64) float64 { return math.Sin(5*x[0]*x[1]) + math.Abs(x[2]) + 0.01*x[3] }
 	p := synthetic.Scalar(4, rough)
 	for name, change := range map[string]func(x []float64, copy int){
-		"a sweep of one input": func(x []float64, copy int) { x[3] *= 1 - 0.3*float64(copy) },
+		"a sweep of one input": func(x []float64, copy int) { x[3] = math.Mod(x[3]+1+0.5*float64(copy), 2) - 1 },
 		"fewer digits": func(x []float64, copy int) {
 			for k := range x {
 				x[k] *= 1 - 1e-5*float64(copy)

@@ -13,12 +13,12 @@ import (
 )
 
 // emulate makes the expansion a practical DNN. It builds hidden layers for the
-// fit's terms, prunes them to the terms at the given places, which the expansion
-// already has, and trains the last layer on the network's own features.
+// fit's terms on the ranges of the given variables, prunes them to the terms at the given places,
+// which the expansion already has, and trains the last layer on the network's own features.
 //
 // The folds pass through here too, so the error bound is that of the network.
-func (t *trained) emulate(ctx context.Context, r recipe.Network, fit *method.Fit, places []int, points *mat.Dense) error {
-	whole, report, err := emulate.Build(fit.Variables, fit.Terms, r)
+func (t *trained) emulate(ctx context.Context, r recipe.Network, fit *method.Fit, ranges []basis.Variable, places []int, points *mat.Dense) error {
+	whole, report, err := emulate.Build(ranges, fit.Terms, r)
 	if err != nil {
 		return err
 	}

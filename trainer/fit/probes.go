@@ -31,7 +31,7 @@ type probes struct {
 // they disagree by less than they are wrong. This is calibrated by bench/coverage.
 const tailWeight = 2.6
 
-func newProbes(described inputs.Description, d *design, ends [][2]end) probes {
+func newProbes(described inputs.Description, d *design) probes {
 	p := drawProbes(described, d)
 	p.weights = slices.Clone(p.shares)
 	// A probe passes every estimated end by the same number of gaps, so that inputs that move together still do.
@@ -39,7 +39,7 @@ func newProbes(described inputs.Description, d *design, ends [][2]end) probes {
 	for i := range gaps {
 		gaps[i], lots[i] = min(random.ExpFloat64(), mostGaps), random.Float64()
 	}
-	for k, both := range ends {
+	for k, both := range findEnds(described, d) {
 		row := p.points.RawRowView(k)
 		for i, t := range row {
 			passed := both[0]

@@ -175,7 +175,7 @@ func (s *study) measure(confidence float64) float64 {
 	for i, square := range squares {
 		distances[i] = math.Sqrt(square)
 	}
-	s.expansion.HeldOut.Distances = distances
+	s.expansion.HeldOut.Distances, s.output.HeldOut = distances, len(s.tested)
 	squares = byDraw(squares, method.Pick(s.draws, s.tested))
 	estimate := bound.Estimate(squares)
 	s.output.Error.Estimate = over(estimate, s.spread)

@@ -43,7 +43,7 @@ func newDoubts(fit *method.Fit, scaling method.Scaling) *doubts {
 func (j *job) inspect(ctx context.Context, s *study) error {
 	whole := s.trials[0]
 	points := j.probes.first(s.values.RawMatrix().Cols)
-	s.unseen.Overhang = overhang(whole.fit, points, j.probes.shares)
+	s.unseen.Overhang = math.Hypot(overhang(whole.fit, points, j.probes.shares), capped(whole.fit.expansion.Transform, whole.probed, j.probes.shares))
 	if d := whole.fit.doubts; d != nil {
 		deviations := method.RowNorms(d.draws.predict(points))
 		for i := range deviations {
@@ -56,7 +56,7 @@ func (j *job) inspect(ctx context.Context, s *study) error {
 		return nil
 	}
 	// The folds of a fixed method all lack the same terms. A fit that may have them shows what that costs.
-	second := job{axes: j.axes, design: j.design, ends: j.ends, probes: j.probes}
+	second := job{axes: j.axes, design: j.design, probes: j.probes}
 	a, err := second.begin(ctx, s.response, whole.train)
 	if err != nil {
 		return err

@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/synthetic"
+	"example.com/surrogate-operator/model"
 	"example.com/surrogate-operator/trainer/inputs"
 	"example.com/surrogate-operator/trainer/method"
 )
@@ -112,5 +114,24 @@ func TestAReciprocalHasNoPoleInATail(t *testing.T) {
 				t.Fatalf("seed %d: predicted %g at %v", seed, got, x)
 			}
 		}
+	}
+}
+
+func TestAPowerLawHoldsPastItsSamples(t *testing.T) {
+	p := synthetic.Scalar(4, func(x []float64) float64 { return x[0] * math.Pow(x[1], 3) / (x[2] * x[3]) })
+	p.Law.Normal = &recipe.Normal{Mean: 1, StdDev: 0.1}
+	for seed := range uint64(5) {
+		m := mustTrain(t, p.Sample(60, seed), recipe.Recipe{})
+		if e, bound := p.Error(m, 10000), *m.Manifest.Error.Bound; e > 1e-6 || bound < e {
+			t.Errorf("seed %d: error %g, bound %g", seed, e, bound)
+		}
+	}
+}
+
+func TestACappedPredictionCountsAgainstTheBound(t *testing.T) {
+	transform := model.Transform{Kind: recipe.TransformLog, Sign: 1, Shift: 2, Min: -20, Max: math.Log(8)}
+	predicted := mat.NewDense(4, 1, []float64{3, 9, transform.Undo(50), 4})
+	if got := capped(transform, predicted, []float64{1, 1, 0.5, 1}); math.Abs(got-1) > 1e-12 {
+		t.Errorf("got %g", got)
 	}
 }
