@@ -118,7 +118,7 @@ func TestAReciprocalHasNoPoleInATail(t *testing.T) {
 }
 
 func TestAPowerLawHoldsPastItsSamples(t *testing.T) {
-	p := synthetic.Scalar(4, func(x []float64) float64 { return x[0] * math.Pow(x[1], 3) / (x[2] * x[3]) })
+	p := synthetic.Scalar(4, func(x []float64) float64 { return x[0] * x[1] * x[1] * x[1] / (x[2] * x[3]) })
 	p.Law.Normal = &recipe.Normal{Mean: 1, StdDev: 0.1}
 	for seed := range uint64(5) {
 		m := mustTrain(t, p.Sample(60, seed), recipe.Recipe{})
