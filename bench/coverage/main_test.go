@@ -18,8 +18,10 @@ func TestTheBoundCoversTheError(t *testing.T) {
 			}
 			all = append(all, ratios...)
 		}
-		if covered, median := summarize(all); covered < 0.85 || median > 4 {
-			t.Errorf("%s: %.0f%% of %d fits covered, with a median ratio of %.2f", method, 100*covered, len(all), median)
+		covered, _ := summarize(all)
+		// With tails, an accurate fit's error varies so widely that a true bound is usually loose.
+		if _, median := summarize(all[:uniformFamilies*s.fits]); covered < 0.9 || median > 3 {
+			t.Errorf("%s: %.0f%% of %d fits covered, with a median ratio of %.2f for uniform inputs", method, 100*covered, len(all), median)
 		}
 	}
 }
