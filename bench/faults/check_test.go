@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"context"
 	"net/http"
 	"regexp"
 	"slices"
@@ -63,7 +64,7 @@ func (v *witness) watching(r *http.Request, store http.Handler) http.Handler {
 			if status == http.StatusOK {
 				note(true)
 			}
-		}}, r)
+		}}, r.WithContext(context.WithoutCancel(r.Context()))) // or a trainer killed just now could store its manifest unseen
 	})
 }
 
