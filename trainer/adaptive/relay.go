@@ -12,7 +12,7 @@ import (
 // better than its own. A search can end in a poor optimum that one on most of
 // the same samples avoids, so the folds of a cross-validation are fresh starts that cost nothing.
 func (s *Search) Relay(ctx context.Context, others []*Search) {
-	const tries, roundsLeft, clearGain = 3, 8, 0.03
+	const tries, roundsLeft, hopeless, clearGain = 2, 8, -0.1, 0.03
 	own := s.learner
 	if !own.scalar() || len(others) == 0 {
 		return
@@ -25,6 +25,9 @@ func (s *Search) Relay(ctx context.Context, others []*Search) {
 		if l.run(ctx, 1); best == nil || l.cost < best.cost {
 			best = l
 		}
+	}
+	if !(best.gainOver(own) > hopeless) {
+		return
 	}
 	best.rounds = min(best.rounds, mostRounds-roundsLeft)
 	if best = best.converge(ctx); best.gainOver(own) > clearGain {
