@@ -45,8 +45,8 @@ func Learn(ctx context.Context, p *method.Problem) *Search {
 	return &Search{p, l.tryRidges(ctx).converge(ctx)}
 }
 
-// Fit returns the fit with this shape. It leaves the search only its shape, which is small.
-func (s *Search) Fit(ctx context.Context) (*method.Fit, error) {
+// Fit returns the fit with this shape and, if asked, draws of its error. It leaves the search only its shape, which is small.
+func (s *Search) Fit(ctx context.Context, withErrors bool) (*method.Fit, error) {
 	l, p := s.learner.clone(), s.problem
 	s.problem, s.learner.points, s.learner.table, s.learner.scratch = nil, nil, nil, nil
 	// The shape was learned on one block of the samples. The rest refine the weights and the coefficients.
@@ -58,7 +58,7 @@ func (s *Search) Fit(ctx context.Context) (*method.Fit, error) {
 		return nil, err
 	}
 	l.round(false)
-	return l.finish(), nil
+	return l.finish(withErrors), nil
 }
 
 // budget returns the size of the index set. It starts small, while the rounds

@@ -41,13 +41,16 @@ func (s lastStep) solve(features system, deviations []float64, dropped float64) 
 
 // finish fits the learned weights, drops the smallest terms for as long as they
 // add next to nothing to the error, and fits the rest again.
-func (l *learner) finish() *method.Fit {
+func (l *learner) finish(withErrors bool) *method.Fit {
 	step := lastStep{l.weighted(l.target.values, nil), l.weights, l.target.gain, l.noise}
 	deviations := l.deviations()
 	coefficients, p := step.solve(l.system(deviations, nil), deviations, 0)
 	fit := &method.Fit{
-		Variables: l.variables, Terms: []basis.Term{nil}, Scaling: l.target.scaling, Errors: l.errors(p, deviations), Covariances: l.covariances(p.noise, deviations),
+		Variables: l.variables, Scaling: l.target.scaling, Covariances: l.covariances(p.noise, deviations),
 		Report: manifest.Fit{Method: recipe.Adaptive, LastStep: "WeightedRidge", Candidates: len(deviations), Unpruned: len(deviations)},
+	}
+	if withErrors {
+		fit.Errors = l.errors(p, deviations)
 	}
 	// Where the fit spends most samples on coefficients, its noise is only the terms that it lacks.
 	noise, used := math.Sqrt(p.noise)/step.gain, float64(p.samples)-p.freedom
@@ -63,10 +66,7 @@ func (l *learner) finish() *method.Fit {
 		fit.Pruned, places = math.Hypot(fit.Pruned, norms[places[n-1]]), places[:n-1]
 	}
 	l.pool = method.Pick(l.pool, places)
-	for j := range l.pool {
-		fit.Terms = append(fit.Terms, l.pool[j].term)
-	}
-	fit.Priors = l.deviations()
+	fit.Terms, fit.Priors = l.terms(), l.deviations()
 	fit.Coefficients, _ = step.solve(l.system(fit.Priors, nil), fit.Priors, fit.Pruned)
 	fit.Retrain = step.retrainer(fit.Priors, method.RowNorms(fit.Coefficients), fit.Pruned)
 	return fit
@@ -89,11 +89,16 @@ func (l *learner) errors(p *posterior, deviations []float64) *method.Errors {
 	})
 	fitted, _ := p.solve(values)
 	prior.Apply(func(j, k int, u float64) float64 { return (u - fitted.At(j, k)) * deviations[j] / l.target.gain }, prior)
-	errors := &method.Errors{Terms: []basis.Term{nil}, Coefficients: prior}
+	return &method.Errors{Terms: l.terms(), Coefficients: prior}
+}
+
+// terms returns the constant and each candidate.
+func (l *learner) terms() []basis.Term {
+	terms := []basis.Term{nil}
 	for j := range l.pool {
-		errors.Terms = append(errors.Terms, l.pool[j].term)
+		terms = append(terms, l.pool[j].term)
 	}
-	return errors
+	return terms
 }
 
 // covariances returns the posterior covariance of each variable's own terms, given

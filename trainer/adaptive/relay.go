@@ -10,7 +10,7 @@ import (
 
 // Relay goes on from another search's shape, if that explains this problem
 // better than its own. A search can end in a poor optimum that one on most of
-// the same samples avoids, so the folds of a cross-validation are fresh starts that cost nothing.
+// the same samples avoids, so the folds of a cross-validation serve as fresh starts.
 func (s *Search) Relay(ctx context.Context, others []*Search) {
 	const tries, roundsLeft, hopeless, clearGain = 2, 8, -0.1, 0.03
 	own := s.learner

@@ -202,7 +202,7 @@ func overhang(t *trained, probes *mat.Dense, shares []float64) float64 {
 	change := free.predict(positions)
 	positions.Apply(func(k, _ int, s float64) float64 { return 2*variables[k].Held(s) - s }, positions)
 	change.Sub(change, free.predict(positions))
-	return floats.Norm(floats.MulTo(make([]float64, len(beyond)), method.RowNorms(change), method.Pick(shares, beyond)), 2) / math.Sqrt(float64(n))
+	return rootMeanSquare(method.RowNorms(change), method.Pick(shares, beyond)) * math.Sqrt(float64(len(beyond))/float64(n))
 }
 
 // capped returns the root-mean-square change that a transform's clamp may hide, given the predictions at the probes.
@@ -210,12 +210,11 @@ func capped(t model.Transform, predicted *mat.Dense, shares []float64) float64 {
 	if t.IsIdentity() {
 		return 0
 	}
-	var norm float64
-	ends := []float64{t.Undo(t.Min), t.Undo(t.Max)}
+	ends, hidden := []float64{t.Undo(t.Min), t.Undo(t.Max)}, make([]float64, predicted.RawMatrix().Rows)
 	for i, y := range predicted.RawMatrix().Data {
 		if slices.Contains(ends, y) {
-			norm = math.Hypot(norm, shares[i]*(y-t.Shift)/2)
+			hidden[i] = (y - t.Shift) / 2
 		}
 	}
-	return norm / math.Sqrt(float64(predicted.RawMatrix().Rows))
+	return rootMeanSquare(hidden, shares)
 }

@@ -27,7 +27,7 @@ type trained struct {
 	network   *manifest.Network
 	// budget is in the output's units.
 	budget manifest.Budget
-	// doubts is present for Adaptive.
+	// doubts is present for Adaptive's whole fit.
 	doubts *doubts
 }
 
@@ -53,6 +53,8 @@ type attempt struct {
 	scaling method.Scaling
 	// search is Adaptive's. The fixed methods have one only to choose their transform.
 	search *adaptive.Search
+	// withDoubts asks Adaptive for draws of its error, which only the whole fit needs.
+	withDoubts bool
 }
 
 func (j *job) begin(ctx context.Context, r *response, places []int) (*attempt, error) {
@@ -92,7 +94,7 @@ func (j *job) complete(ctx context.Context, a *attempt) (*trained, error) {
 	if p == nil {
 		return j.constant(scaling.Center), nil
 	}
-	fit, err := j.fit(ctx, p, a.search)
+	fit, err := j.fit(ctx, a)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +117,8 @@ func (j *job) complete(ctx context.Context, a *attempt) (*trained, error) {
 	return t, nil
 }
 
-func (j *job) fit(ctx context.Context, p *method.Problem, search *adaptive.Search) (*method.Fit, error) {
+func (j *job) fit(ctx context.Context, a *attempt) (*method.Fit, error) {
+	p, search := a.problem, a.search
 	var fixed method.Method
 	switch settings := j.recipe.Fit; settings.MethodOrDefault() {
 	case recipe.WeightedLasso:
@@ -123,13 +126,13 @@ func (j *job) fit(ctx context.Context, p *method.Problem, search *adaptive.Searc
 	case recipe.LeastSquares:
 		fixed = classic.LeastSquares(settings)
 	default:
-		return search.Fit(ctx)
+		return search.Fit(ctx, a.withDoubts)
 	}
 	if search == nil {
 		return fixed(ctx, p)
 	}
 	// The fixed methods cannot choose a transform, so they take Adaptive's.
-	chooser, err := search.Fit(ctx)
+	chooser, err := search.Fit(ctx, false)
 	if err != nil {
 		return nil, err
 	}

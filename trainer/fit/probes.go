@@ -68,8 +68,11 @@ func (p probes) first(rank int) *mat.Dense {
 }
 
 // norm returns the weighted root mean square of values at the first probes.
-func (p probes) norm(values []float64) float64 {
-	return floats.Norm(floats.MulTo(make([]float64, len(values)), values, p.weights[:len(values)]), 2) / math.Sqrt(float64(len(values)))
+func (p probes) norm(values []float64) float64 { return rootMeanSquare(values, p.weights) }
+
+// rootMeanSquare returns that of the values, each times the weight in its place.
+func rootMeanSquare(values, weights []float64) float64 {
+	return floats.Norm(floats.MulTo(make([]float64, len(values)), values, weights[:len(values)]), 2) / math.Sqrt(float64(len(values)))
 }
 
 // median returns that of values at the first probes, under the inputs' laws.

@@ -69,7 +69,7 @@ func (r *race) try(ctx context.Context, t *trial) error {
 	case err != nil:
 		return err
 	case t.test == nil && r.adaptive():
-		r.whole = a
+		r.whole, a.withDoubts = a, true
 	default:
 		if err := r.record(ctx, t, a); err != nil {
 			return err
