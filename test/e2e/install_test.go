@@ -49,7 +49,9 @@ func TestStandbyTakesOverFromTheLeader(test *testing.T) {
 	t.land(60, 1)
 	t.apply()
 	leader := t.leader()
-	t.run("", "kubectl", "delete", "pod", leader, "--namespace", release)
+	// A deleted pod's replacement could win the lease. Scaling down leaves only the standby.
+	t.run("", "kubectl", "annotate", "pod", leader, "--namespace", release, corev1.PodDeletionCost+"=-1")
+	t.upgrade("second", "replicas=1")
 	t.awaitModel(60)
 	t.lookNow("with a new leader")
 	if t.leader() == leader {
