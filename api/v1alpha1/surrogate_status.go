@@ -16,6 +16,9 @@ type SurrogateStatus struct {
 	// LastHandledRetryAt echoes the annotation surrogate.dev/retry-requested-at.
 	// +kubebuilder:validation:MaxLength=256
 	LastHandledRetryAt string `json:"lastHandledRetryAt,omitempty"`
+	// TrainingRequested says that a request to look now has yet to start the training
+	// that it calls for, since a Job is at work or something else is in the way.
+	TrainingRequested bool `json:"trainingRequested,omitempty"`
 	// ObservedCriteria is a digest of the settings that Ready was judged by.
 	// While the store is out of reach, Ready stands for as long as they do.
 	// +kubebuilder:validation:MaxLength=64

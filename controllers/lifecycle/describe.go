@@ -55,7 +55,7 @@ func (o Observation) latest() *v1alpha1.Latest {
 			latest.WaitingSince = known.WaitingSince
 		}
 	}
-	if o.started() != nil || o.Folder.Intact(o.Wanted) {
+	if o.takenUp() {
 		latest.WaitingSince = nil
 	}
 	if failure := o.failure(); failure != nil {

@@ -17,6 +17,7 @@ func Report(o Observation) (v1alpha1.SurrogateStatus, time.Duration) {
 	s := o.Surrogate
 	status := *s.Status.DeepCopy()
 	status.LastHandledRetryAt = Echo(s.Annotations[v1alpha1.RetryAnnotation])
+	status.TrainingRequested = o.requested()
 	conditions := newWriter(&status.Progress, s, o.Now)
 	wait := o.Interval
 

@@ -45,6 +45,17 @@ func (o Observation) started() *artifact.Training {
 	return nil
 }
 
+// takenUp reports whether the wanted revision is known to have a model, or a training.
+func (o Observation) takenUp() bool {
+	return o.Folder != nil && (o.started() != nil || o.Folder.Intact(o.Wanted))
+}
+
+// requested reports whether the user has asked to skip the timers, for samples that no training has taken up since.
+func (o Observation) requested() bool {
+	status := o.Surrogate.Status
+	return (status.TrainingRequested || LookNow(o.Surrogate, status.Progress)) && !o.takenUp()
+}
+
 // failure returns the wanted revision's last failure.
 func (o Observation) failure() *artifact.Failure {
 	if t := o.started(); t != nil && t.Failure != nil && t.Failure.Revision == o.Wanted {
@@ -82,7 +93,7 @@ func (o Observation) trainAt() time.Time {
 	// Only new samples wait: not a spec's first training, a rebuild or a second try. A first one that
 	// failed counts, or a bad file among others that keep landing would have Jobs run back to back.
 	failed := ledger.Training != nil && ledger.Training.Spec == o.Spec && ledger.Training.Failure != nil
-	if !o.ofThisSpec(ledger.Latest) && !failed || o.started() != nil || LookNow(o.Surrogate, o.Surrogate.Status.Progress) {
+	if !o.ofThisSpec(ledger.Latest) && !failed || o.started() != nil || o.requested() {
 		return o.Now
 	}
 	timers, latest := o.Surrogate.Spec.Retrain, o.latest()

@@ -117,6 +117,37 @@ func TestRetraining(t *testing.T) {
 				w.t.Errorf("status echoes %q", echo)
 			}
 		},
+		"remembers a request that comes while a Job is at work": func(w *world) {
+			w.start("r2")
+			w.Wanted, w.Surrogate.Annotations[ReconcileAnnotation] = "r3", "noon"
+			w.wantJobs(2)
+			w.finish(model(0.01))
+			w.wantJobs(3)
+			w.finish(model(0.01))
+			w.Wanted = "r4"
+			w.wantJobs(3)
+		},
+		"remembers a request that comes while the store is down": func(w *world) {
+			folder := w.Folder
+			w.Wanted, w.Folder, w.Obstacle = "", nil, &Obstacle{Reason: "Unreachable"}
+			w.Surrogate.Annotations[ReconcileAnnotation] = "noon"
+			w.settle()
+			w.Wanted, w.Folder, w.Obstacle = "r2", folder, nil
+			w.wantJobs(2)
+		},
+		"remembers a request that comes while the cap is reached": func(w *world) {
+			w.Wanted, w.Obstacle = "r2", &Obstacle{Reason: ReasonAtCapacity}
+			w.Surrogate.Annotations[ReconcileAnnotation] = "noon"
+			w.wantJobs(1)
+			w.Obstacle = nil
+			w.wantJobs(2)
+		},
+		"forgets a request that finds nothing new": func(w *world) {
+			w.Surrogate.Annotations[ReconcileAnnotation] = "noon"
+			w.settle()
+			w.Wanted = "r2"
+			w.wantJobs(1)
+		},
 		"lets a Job finish when more samples land": func(w *world) {
 			w.start("r2")
 			w.start("r3")

@@ -1110,6 +1110,11 @@ spec:
                 - samples
                 - terms
                 type: object
+              trainingRequested:
+                description: |-
+                  TrainingRequested says that a request to look now has yet to start the training
+                  that it calls for, since a Job is at work or something else is in the way.
+                type: boolean
             type: object
         required:
         - spec
