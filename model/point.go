@@ -50,19 +50,21 @@ func (m *Model) CheckPoint(x []float64) error {
 // trained for. The error bound says nothing of such a point.
 //
 // After the inputs, x may have a value for each of Manifest.Constants, or NaN where it has none.
-func (m *Model) Extrapolates(x []float64) bool {
+func (m *Model) Extrapolates(x []float64) bool { return m.Outside(x) >= 0 }
+
+// Outside returns the place in x of the first value for which Extrapolates holds, or -1.
+func (m *Model) Outside(x []float64) int {
 	for i := range m.Manifest.Inputs {
 		if r := m.Manifest.Inputs[i].Range; !(x[i] >= r.Min && x[i] <= r.Max) {
-			return true
+			return i
 		}
 	}
-	given := x[len(m.Manifest.Inputs):]
 	for k, c := range m.Manifest.Constants {
-		if k < len(given) && c.Differs(given[k]) {
-			return true
+		if i := len(m.Manifest.Inputs) + k; i < len(x) && c.Differs(x[i]) {
+			return i
 		}
 	}
-	return false
+	return -1
 }
 
 // Interval returns the prediction interval around a predicted value of a scalar

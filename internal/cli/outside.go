@@ -22,22 +22,18 @@ func warnOutside(cmd *cobra.Command, m *model.Model, points *mat.Dense, noun str
 		}
 	}
 	if outside > 0 {
-		warnf(cmd, "extrapolating at %d of %s, where the error bound does not hold; the first is %s %d%s",
+		warnf(cmd, "extrapolating at %d of %s, where the error bound does not hold; the first is %s %d: %s",
 			outside, count(rows, noun), noun, first+1, describeOutside(m, points.RawRowView(first)))
 	}
 }
 
+// describeOutside names the value that makes a point an extrapolation.
 func describeOutside(m *model.Model, point []float64) string {
-	for k, in := range m.Manifest.Inputs {
-		if point[k] < in.Range.Min || point[k] > in.Range.Max {
-			low, high := ends(in.Range)
-			return fmt.Sprintf(": %s is %g, outside the trained range of %s to %s", in.Name, point[k], low, high)
-		}
+	k, inputs := m.Outside(point), m.Manifest.Inputs
+	if k < len(inputs) {
+		low, high := ends(inputs[k].Range)
+		return fmt.Sprintf("%s is %g, outside the trained range of %s to %s", inputs[k].Name, point[k], low, high)
 	}
-	for k, x := range point[len(m.Manifest.Inputs):] {
-		if c := m.Manifest.Constants[k]; c.Differs(x) {
-			return fmt.Sprintf(": %s is %g, outside the trained range, since it was %g in every sample", c.Name, x, c.Value)
-		}
-	}
-	return ""
+	c := m.Manifest.Constants[k-len(inputs)]
+	return fmt.Sprintf("%s is %g, outside the trained range, since it was %g in every sample", c.Name, point[k], c.Value)
 }
