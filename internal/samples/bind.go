@@ -65,6 +65,9 @@ func (b *binder) claim(s *selector, src *source) error {
 			b.owners[column], spans = s, extend(spans, column, column+1)
 		}
 	}
+	if err := src.checkNames(spans); err != nil {
+		return err
+	}
 	if s.isField() {
 		if spans != nil {
 			s.add(s.name, piece{source: src, spans: spans})
@@ -92,16 +95,34 @@ func (b *binder) claim(s *selector, src *source) error {
 	return nil
 }
 
+// checkNames refuses columns of numbers whose names are garbled, since a model would keep them so.
+func (s *source) checkNames(spans []span) error {
+	if !s.garbled {
+		return nil
+	}
+	for column := range columns(spans) {
+		if isGarbled(s.columnName(column)) && s.hasNumber(column) {
+			return invalid("%s: the name of column %d reads as %q, because %s", s.name, column+1, s.columnName(column), notUTF8)
+		}
+	}
+	return nil
+}
+
 func errTooMany() error {
 	return fault.Errorf(fault.LimitExceeded, "the limits are %d inputs and %d outputs; select fewer columns, or make the outputs a field", maxInputs, maxOutputs)
 }
 
 // passOver reports whether "*" leaves a column alone.
 func (b *binder) passOver(s *selector, src *source, column int) bool {
-	if src.Headerless {
-		return false
-	}
 	name := src.columnName(column)
+	if src.Headerless {
+		// An array has no index, and a text file may have one without a header.
+		index := column == 0 && src.Lines != nil && !s.isField() && counts(src)
+		if index {
+			b.ignore(name)
+		}
+		return index
+	}
 	_, text := src.Text[column]
 	// A column called Id or index may also be a current or a refractive index, but then it has fractions.
 	labels := name == "" || strings.EqualFold(name, b.key) || isBookkeeping(name) && !hasFraction(src, column) || column == 0 && counts(src)

@@ -43,7 +43,7 @@ var fuzzRecipes = []recipe.Samples{
 
 func FuzzRead(f *testing.F) {
 	seeds := []string{
-		clean, "Title\n# c\nid;x;f;u1\n-;m;s;1\n\"a\nb\";1,5;NA;2\n;;;\nc;2;1.234,5;3\nTotal;1;2;3\n", "% x [m] f\n1 2D0 # c\n3 4\n", "x = 1\nf: 2\n", "1 2\n\n3 4\n",
+		clean, "0,1\n0.5,2\n", `{"x":{"0":1,"1":null},"f":{"0":[2],"1":"a"}}`, "Title\n# c\nid;x;f;u1\n-;m;s;1\n\"a\nb\";1,5;NA;2\n;;;\nc;2;1.234,5;3\nTotal;1;2;3\n", "% x [m] f\n1 2D0 # c\n3 4\n", "x = 1\nf: 2\n", "1 2\n\n3 4\n",
 		`{"id":"a","x":1,"f":null,"u":[[1],[2]],"o":{"p":"\u00e9"}}` + "\n" + `{"x":2,"f":NaN}`, `[[1,2],[3,4]]`, `{"x":[1,2],"f":[3,4]}`, gzipped(clean),
 		array([]int{2}, 1, 2), npy(">i2", true, []int{2, 1, 2}, 1, 2, 3, 4), zipped("x.npy", array([]int{2}, 1, 2), "f.npy", array([]int{2, 1}, 1, 2)),
 	}

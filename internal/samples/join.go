@@ -12,8 +12,9 @@ import (
 // join gives each file's runs their rows in the set, and returns the number of rows.
 func join(set *Set, sel *selection, r recipe.Samples) (int, error) {
 	j := &joiner{selection: sel, guessed: r.Join == ""}
-	var err error
+	err := j.settleFirstRows()
 	switch {
+	case err != nil:
 	case r.Key != "":
 		err = j.byKey(r.Key)
 	case r.Join == recipe.JoinAppend:
@@ -107,7 +108,7 @@ func (j *joiner) appendAll() error {
 	for _, src := range j.sources {
 		if v := j.lacking(src); v != nil {
 			return invalid("%s has no column %q, which %s has. If each file adds rows, add the column or leave the file out; "+
-				"if the files hold different columns of the same runs, set join to Row, Folder or Key", src.name, v.name, v.pieces[0].source.name)
+				"if the files hold different columns of the same runs, set join to Row, Folder or Key%s", src.name, v.name, v.pieces[0].source.name, src.hint())
 		}
 		j.rows = place(src, j.rows, len(src.Rows))
 	}

@@ -24,6 +24,9 @@ func TestSelectors(t *testing.T) {
 		{name: "a name before a pattern", files: one("x1,x2,x_max\n1,2,3\n"), recipe: pick("x* x2", "x_max"), want: "x1=[1] x2=[2] x_max=[[3]]"},
 		{name: "the other columns as outputs", files: one("x,f,g\n1,2,3\n"), recipe: pick("x", "*"), want: "x=[1] f=[[2]] g=[[3]]"},
 		{name: "no header", files: files{"a.txt": "1 2 3\n4 5 6\n", "b.txt": "# more runs here\n7 8 9\n"}, recipe: pick("*", "column_3"), want: "column_1=[1 4 7] column_2=[2 5 8] column_3=[[3] [6] [9]]"},
+		{name: "no header, a typing error", files: files{"a.txt": "1 2 3\n4 5 6\n", "b.txt": "7o 8 9\n1 1 1\n2 2 2\n"}, recipe: pick("*", "column_3"), fails: []string{"b.txt, line 1", "7o"}},
+		{name: "no header, trailing separators", files: files{"x.csv": "1\n2\n", "u.csv": "3,4,\n5,6,\n"}, recipe: pick("x", "{u}"), want: "x=[1 2] u=[[3 4] [5 6]]"},
+		{name: "no header, a batch that failed", files: files{"a.csv": "1.5,5\n2,6\n", "b.csv": "3.5,\n4,\n"}, recipe: pick("*", "column_2"), want: "column_1=[1.5 2 3.5 4] column_2=[[5] [6] [] []]", notes: "FailedRuns"},
 		{name: "no header, by file", files: files{"in.txt": "1 2\n4 5\n", "out.txt": "3\n6\n"}, recipe: pick("in.txt", "out"), want: "in_1=[1 4] in_2=[2 5] out=[[3] [6]]"},
 		{name: "pandas' numbers", files: files{"X.csv": ",0,1,2\n0,1.5,2,3\n1,4,5,6\n", "y.csv": "f\n7\n8\n"}, recipe: pick("X", "f"), want: "X_0=[1.5 4] X_1=[2 5] X_2=[3 6] f=[[7] [8]]", notes: "IgnoredColumns"},
 		{name: "pandas' numbers, few", files: files{"X.csv": ",0,1\n0,1.5,2\n1,4,5\n", "y.csv": ",0\n0,7.5\n1,8\n"}, recipe: pick("X", "y"), want: "X_0=[1.5 4] X_1=[2 5] y_0=[[7.5] [8]]", notes: "IgnoredColumns"},
@@ -146,7 +149,7 @@ func TestReadPoints(t *testing.T) {
 		}
 	}
 	for content, word := range map[string]string{"a,c\n1,2\n": `input "b"`, "1,2,3\n": "3 columns", "a,b\n1,2\n3,NA\n": "line 3", "a,b\n1,2\n3\n4,5\n": "line 3", "a,b\n1,x\n": `"x"`, "a,b\n": "no rows",
-		"nan nan\n1 2\n": "line 1", "1\n1 2\n3 4\n": "line 1", "a,b\n1,2o\n3,4\n": "line 2"} {
+		"nan nan\n1 2\n": "line 1", "1\n1 2\n3 4\n": "line 1", "a,b\n1,2o\n3,4\n": "line 2", "0,1\n0.5,0.25\n": "column numbers"} {
 		_, err := read(content)
 		wantFault(t, err, "p.csv", word)
 	}

@@ -29,8 +29,10 @@ func FieldName(pattern string) string {
 
 func isPattern(name string) bool { return strings.ContainsAny(name, "*?") }
 
-// fold returns a name without its letter case, and with its accents in one form.
-func fold(name string) string { return norm.NFC.String(strings.ToLower(name)) }
+// fold returns a name without its letter case, and with its accents in one form. The micro sign is a mu.
+func fold(name string) string {
+	return strings.ReplaceAll(norm.NFC.String(strings.ToLower(name)), "\u00b5", "\u03bc")
+}
 
 // matches reports whether a name fits a pattern. Only * and ? are special, since
 // brackets and slashes are ordinary in names such as [Ca]max and dp/dx.

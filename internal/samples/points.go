@@ -29,6 +29,9 @@ func ReadPoints(ctx context.Context, file File, names []string, optional ...stri
 		t.Stand()
 	}
 	src := &source{name: file.Name, Table: t, header: newHeader(t.Blocks)}
+	if t.InDoubt {
+		return nil, src.errInDoubt()
+	}
 	places, err := src.locate(names, optional)
 	if err != nil {
 		return nil, err

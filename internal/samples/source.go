@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"math"
+	"regexp"
 	"slices"
 	"sort"
 	"strconv"
@@ -59,6 +60,34 @@ func (s *source) hasNumber(column int) bool {
 		numberRemedy(s.Text[column].Text) != ""
 }
 
+// describe lists the columns for a message.
+func (s *source) describe() string {
+	names := make([]string, len(s.blocks))
+	for i, b := range s.blocks {
+		if names[i] = strconv.Quote(b.Name); b.Width > 1 {
+			names[i] = strconv.Quote(b.ColumnName(0)) + " to " + strconv.Quote(b.ColumnName(b.Width-1))
+		}
+	}
+	return list(names, 20) + s.hint()
+}
+
+const notUTF8 = "it is not in UTF-8; save it so, which a spreadsheet calls CSV UTF-8"
+
+// hint gives a likely cause of a column that is not found, to end a message with. It may be empty.
+func (s *source) hint() string {
+	switch {
+	case s.garbled:
+		return " (" + notUTF8 + ")"
+	case s.Hint != "":
+		return " (" + s.Hint + ")"
+	default:
+		return ""
+	}
+}
+
+// isGarbled reports whether a name had bytes that are not UTF-8.
+func isGarbled(name string) bool { return strings.ContainsRune(name, utf8.RuneError) }
+
 // checkText refuses a selected column that holds text.
 func (s *source) checkText(column int) error {
 	cell, ok := s.Text[column]
@@ -79,10 +108,17 @@ func numberRemedy(text string) string {
 		return "write it without the percent sign"
 	case numeric:
 		return "set decimal to Point or Comma, and use that mark throughout the file"
+	case dressedNumber().MatchString(text):
+		return "write plain numbers, one in a cell and without units, or leave the column out by naming the others"
 	default:
 		return ""
 	}
 }
+
+// dressedNumber matches a number before a unit, as in "1.5 mm", or as Python prints it in a list or a type, as in "np.float64(1.5)".
+var dressedNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[-+]?\d+(?:[.,]\d+ ?| )[\pL°][\pL/²³]{0,5}$|(?:np\.\w+|array|tensor)?[\[(]+ *-?\d+\.)`)
+})
 
 // span is a range of columns.
 type span struct{ from, to int }
@@ -122,6 +158,8 @@ type header struct {
 	// starts holds each block's first column, and then the table's width.
 	starts []int
 	found  map[search][]span
+	// garbled says that some name was not in UTF-8.
+	garbled bool
 }
 
 type search struct {
@@ -132,7 +170,7 @@ type search struct {
 func newHeader(blocks []table.Block) *header {
 	h := &header{blocks: blocks, starts: make([]int, len(blocks)+1), found: map[search][]span{}}
 	for i, b := range blocks {
-		h.starts[i+1] = h.starts[i] + b.Width
+		h.starts[i+1], h.garbled = h.starts[i]+b.Width, h.garbled || isGarbled(b.Name)
 	}
 	return h
 }
@@ -142,21 +180,6 @@ func (h *header) size() int { return h.starts[len(h.blocks)] }
 func (h *header) columnName(column int) string {
 	i := sort.SearchInts(h.starts, column+1) - 1
 	return h.blocks[i].ColumnName(column - h.starts[i])
-}
-
-// describe lists the blocks for a message.
-func (h *header) describe() string {
-	names := make([]string, len(h.blocks))
-	for i, b := range h.blocks {
-		if names[i] = strconv.Quote(b.Name); b.Width > 1 {
-			names[i] = strconv.Quote(b.ColumnName(0)) + " to " + strconv.Quote(b.ColumnName(b.Width-1))
-		}
-	}
-	listed := list(names, 20)
-	if strings.ContainsRune(listed, utf8.RuneError) {
-		listed += " (it is not in UTF-8; save it so, which a spreadsheet calls CSV UTF-8)"
-	}
-	return listed
 }
 
 // find returns the columns that a name or a pattern selects. An array's name selects all its columns.

@@ -73,6 +73,8 @@ func TestEverydayFormsGiveTheCleanSet(t *testing.T) {
 		"full Fortran fields":       "x1 x2 f\n 0.500E+00-0.200E+01 0.150E-02\n 0.25 1234.5 7\n 0.75 3 8\n",
 		"a range as a label":        "band x1 x2 f\n0.5-1.0 0.5 -2 0.0015\n1.0-1.5 0.25 1234.5 7\n1.5-2.0 0.75 3 8\n",
 		"runs called min and max":   "case,x1,x2,f\nbase,0.5,-2,0.0015\nmin,0.25,1234.5,7\nmax,0.75,3,8\n",
+		"NumPy's savetxt, a list":   "# x1, x2, f\n" + swap(cleanRows, ",", " "),
+		"NumPy's savetxt, no sign":  "x1 x2 f\n" + cleanRows,
 		"JSON columns with labels":  `{"s":["a","b","c"],"x1":[0.5,0.25,0.75],"x2":[-2,1234.5,3],"f":[0.0015,7,8]}`,
 		"many comments above":       strings.Repeat("# setting 1 2 3\n", 3000) + clean,
 	})
@@ -101,31 +103,33 @@ func TestEverydayFormsGiveTheCleanSet(t *testing.T) {
 func TestDoubtfulTextIsRefused(t *testing.T) {
 	var cases []reading
 	for name, c := range map[string][]string{
-		"typing error":               {swap(clean, "1234.5", "12e4.5"), "a.csv, line 3", `"x2"`, `"12e4.5"`},
-		"typing error in first row":  {swap(clean, "0.5,", "about 0.5,"), "line 2", "about 0.5"},
-		"line after a quoted break":  {"x1,x2,f,s\n1,2,3,\"a\nb\"\n4,oops,6,c\n7,8,9,d\n", "line 4"},
-		"mark in doubt":              {"x1\tx2\tf\n1,234\t2\t3\n4,567\t5\t6\n", "line 2", "decimal"},
-		"mixed marks":                {"x1;x2;f\n0,5;2,5;3\n0.25;5,5;6\n", "line 3", "decimal"},
-		"decimal commas and commas":  {"x1,x2,f\n0,5,1,5,2,5\n0,2,1,2,2,2\n", "line 1", "3 names", "6 values"},
-		"stray separator":            {swap(clean, "1234.5", "1,234.5"), "line 3", "more values"},
-		"header in another order":    {clean + "x2,x1,f\n" + cleanRows, "line 5"},
-		"comment in another order":   {"# x1 x2 f\n1 2 3\n# x2 x1 f\n5 4 6\n", "line 3", "another order"},
-		"a separator in a name":      {"x1,x2,S(1,2),f,g\n1,2,3,4,5\n6,7,8,9,0\n", "line 1", "6 names", "5 values"},
-		"a name too few, with an id": {"id,x1,x2,f\n1,5,6,7,8\n2,5,6,7,8\n3,5,6,7,8\n", "4 names", "5 values"},
-		"a name too few, in quotes":  {`"x1","x2","f"` + "\n" + swap(cleanRows, "\n", ",9\n"), "3 names", "4 values"},
-		"errors all over first row":  {swap(clean, "0.5,-2", "0.5m,-2m"), "line 2", "0.5m"},
-		"a power":                    {swap(clean, "1234.5", "10³"), "line 3", "10³"},
-		"Windows-1252":               {swap(clean, "x2", "x\xb2"), "UTF-8"},
-		"text in a JSON column":      {`{"x1":[1,2],"x2":[3,"oops"],"f":[5,6]}`, "row 2", "oops"},
-		"uneven JSON columns":        {`{"x1":[1,2],"x2":[[3,4,5],[6]],"f":[5,6]}`, `"x2"`, "differ in length"},
-		"two columns of a name":      {"x1,x2,f,f\n1,2,3,4\n", "two columns", `"f"`},
-		"unknown column":             {swap(clean, "x2", "y"), `input "x2"`, `"x1", "y", "f"`},
-		"no rows":                    {"x1,x2,f\n", "TooFewSamples", "no rows"},
-		"empty":                      {"", "TooFewSamples", "a.csv"},
-		"UTF-16 without its mark":    {strings.Join(strings.Split(clean, ""), "\x00"), "UTF-16"},
-		"cut gzip":                   {gzipped(clean)[:40], "cut short"},
-		"cut JSON":                   {"{\"x1\":1,\"x2\":2,\"f\":3}\n{\"x1\":1,\"x2\":2,\"f\":3.1", "line 2", "cut short"},
-		"old workbook":               {"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", ".xlsx"},
+		"typing error":                   {swap(clean, "1234.5", "12e4.5"), "a.csv, line 3", `"x2"`, `"12e4.5"`},
+		"typing error in first row":      {swap(clean, "0.5,", "about 0.5,"), "line 2", "about 0.5"},
+		"line after a quoted break":      {"x1,x2,f,s\n1,2,3,\"a\nb\"\n4,oops,6,c\n7,8,9,d\n", "line 4"},
+		"mark in doubt":                  {"x1\tx2\tf\n1,234\t2\t3\n4,567\t5\t6\n", "line 2", "decimal"},
+		"mixed marks":                    {"x1;x2;f\n0,5;2,5;3\n0.25;5,5;6\n", "line 3", "decimal"},
+		"decimal commas and commas":      {"x1,x2,f\n0,5,1,5,2,5\n0,2,1,2,2,2\n", "line 1", "3 names", "6 values"},
+		"stray separator":                {swap(clean, "1234.5", "1,234.5"), "line 3", "more values"},
+		"header in another order":        {clean + "x2,x1,f\n" + cleanRows, "line 5"},
+		"comment in another order":       {"# x1 x2 f\n1 2 3\n# x2 x1 f\n5 4 6\n", "line 3", "another order"},
+		"a separator in a name":          {"x1,x2,S(1,2),f,g\n1,2,3,4,5\n6,7,8,9,0\n", "line 1", "6 names", "5 values"},
+		"a name too few, with an id":     {"id,x1,x2,f\n1,5,6,7,8\n2,5,6,7,8\n3,5,6,7,8\n", "4 names", "5 values"},
+		"a name too few, in quotes":      {`"x1","x2","f"` + "\n" + swap(cleanRows, "\n", ",9\n"), "3 names", "4 values"},
+		"errors all over first row":      {swap(clean, "0.5,-2", "0.5m,-2m"), "line 2", "0.5m"},
+		"a comment with a name too many": {"# x1 x2 f g\n" + swap(cleanRows, ",", " "), "line 1", "4 names for 3 columns"},
+		"xz":                             {"\xfd7zXZ\x00\x00\x04", "use gzip"},
+		"a power":                        {swap(clean, "1234.5", "10³"), "line 3", "10³"},
+		"Windows-1252":                   {swap(clean, "x2", "x\xb2"), "UTF-8"},
+		"text in a JSON column":          {`{"x1":[1,2],"x2":[3,"oops"],"f":[5,6]}`, "row 2", "oops"},
+		"uneven JSON columns":            {`{"x1":[1,2],"x2":[[3,4,5],[6]],"f":[5,6]}`, `"x2"`, "differ in length"},
+		"two columns of a name":          {"x1,x2,f,f\n1,2,3,4\n", "two columns", `"f"`},
+		"unknown column":                 {swap(clean, "x2", "y"), `input "x2"`, `"x1", "y", "f"`},
+		"no rows":                        {"x1,x2,f\n", "TooFewSamples", "no rows"},
+		"empty":                          {"", "TooFewSamples", "a.csv"},
+		"UTF-16 without its mark":        {strings.Join(strings.Split(clean, ""), "\x00"), "UTF-16"},
+		"cut gzip":                       {gzipped(clean)[:40], "cut short"},
+		"cut JSON":                       {"{\"x1\":1,\"x2\":2,\"f\":3}\n{\"x1\":1,\"x2\":2,\"f\":3.1", "line 2", "cut short"},
+		"old workbook":                   {"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", ".xlsx"},
 	} {
 		cases = append(cases, reading{name: name, files: files{"a.csv": c[0]}, recipe: pick("x1 x2", "f"), fails: c[1:]})
 	}
@@ -136,7 +140,24 @@ func TestPatternsKeepColumnsMeantAsNumbers(t *testing.T) {
 	check(t, []reading{
 		{name: "mark in doubt", files: files{"a.tsv": "x\tp\tf\n1\t1,234\t2\n3\t2,500\t4\n"}, recipe: pick("*", "f"), fails: []string{`"p"`, "decimal"}},
 		{name: "percent", files: files{"a.csv": "x,p,f\n1,5%,2\n3,7%,4\n"}, recipe: pick("*", "f"), fails: []string{`"p"`, "percent"}},
+		{name: "units", files: files{"a.csv": "x,p,f\n1,5.5 mm,2\n3,7.5 mm,4\n"}, recipe: pick("*", "f"), fails: []string{`"p"`, "without units"}},
+		{name: "NumPy's types", files: files{"a.csv": "x,p,f\n1,np.float64(5.5),2\n3,np.float64(7.5),4\n"}, recipe: pick("*", "f"), fails: []string{`"p"`, "plain numbers"}},
+		{name: "lists", files: files{"a.csv": "x,p,f\n1,[5.5 -1.],2\n3,[7.5 2.],4\n"}, recipe: pick("*", "f"), fails: []string{`"p"`, "one in a cell"}},
+		{name: "labels are not", files: files{"a.csv": "x,a,b,c,f\n1,3a,v1.2,(1),2\n"}, recipe: pick("*", "f"), want: "x=[1] f=[[2]]", notes: "IgnoredColumns"},
 		{name: "dates are not", files: files{"a.csv": "x;day;f\n1;01.02.2027;2\n"}, recipe: pick("*", "f"), want: "x=[1] f=[[2]]", notes: "IgnoredColumns"},
+	})
+}
+
+func TestNamesInAnotherEncoding(t *testing.T) {
+	windows, cause := files{"a.csv": "T (\xb0C),x,\xe9tat,f\n1,2,ok,3\n"}, []string{"a.csv", "CSV UTF-8"}
+	check(t, []reading{
+		{name: "by name", files: windows, recipe: pick("T?(°C)", "f"), fails: cause},
+		{name: "by pattern", files: windows, recipe: pick("*", "f"), fails: cause},
+		{name: "in a field", files: windows, recipe: pick("x", "{T*}"), fails: cause},
+		{name: "in one file of two", files: files{"a.csv": "x,\xb5\n1,2\n3,4\n", "b.csv": "x,µ\n5,6\n"}, recipe: pick("x", "µ"), fails: cause},
+		{name: "not selected", files: windows, recipe: pick("x", "f"), want: "x=[2] f=[[3]]"},
+		{name: "over text", files: files{"a.csv": "x,\xe9tat,f\n2,ok,3\n"}, recipe: pick("*", "f"), want: "x=[2] f=[[3]]", notes: "IgnoredColumns"},
+		{name: "mu for the micro sign", files: files{"a.csv": "\u00b5,f\n2,3\n"}, recipe: pick("\u03bc", "f"), want: "\u03bc=[2] f=[[3]]"},
 	})
 }
 

@@ -46,7 +46,7 @@ func (sel *selection) keepServing(set *Set, all []*source) error {
 	}
 	kin := func(src *source) string { return family(src.name) + path.Ext(src.name) }
 	families, widths := map[string]bool{}, map[int]*source{}
-	var empty, unused, skipped []string
+	var empty, unused, skipped, kept []string
 	for _, src := range all {
 		if src.serves == nil {
 			continue
@@ -54,6 +54,9 @@ func (sel *selection) keepServing(set *Set, all []*source) error {
 		sel.sources, families[kin(src)] = append(sel.sources, src), true
 		if len(src.serves) == len(sel.inputs)+len(sel.outputs) {
 			widths[src.size()] = src
+		}
+		for _, line := range src.Kept {
+			kept = append(kept, fmt.Sprintf("%s line %d", src.name, line))
 		}
 		if n := len(src.Skipped); n == 1 {
 			skipped = append(skipped, fmt.Sprintf("%s line %d", src.name, src.Skipped[0]))
@@ -78,5 +81,6 @@ func (sel *selection) keepServing(set *Set, all []*source) error {
 	set.note("EmptyFiles", "Left out because they hold no rows of numbers: %s.", empty)
 	set.note("UnusedFiles", "Left out because they hold no selected column: %s.", unused)
 	set.note("SkippedLines", "Passed over as titles, units, comments or totals: %s.", skipped)
+	set.note("LabelledRuns", "Kept as runs, since their numbers are not the total or mean that their label suggests: %s. Remove any that is no run.", kept)
 	return nil
 }

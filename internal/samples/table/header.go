@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -16,6 +17,12 @@ func (l *layout) findHeader(lines []line, shapes []shape, o *Options) error {
 			continue
 		}
 		names, fits := l.namesOf(candidate.text, comment, o)
+		// With comments="", NumPy writes its header as it would a comment, but without the sign.
+		if !fits && !comment {
+			if other, _ := l.namesOf(candidate.text, true, o); len(other) == l.width && slices.ContainsFunc(other, o.Named) {
+				names, fits, comment = other, true, true
+			}
+		}
 		asked, distinct := 0, map[string]bool{}
 		for _, name := range names {
 			if name != "" && o.Named(name) {
@@ -28,6 +35,8 @@ func (l *layout) findHeader(lines []line, shapes []shape, o *Options) error {
 		if !fits {
 			if asked > 0 && !comment {
 				misfit = errMisfit(candidate.number, len(names), l.width)
+			} else if asked > 0 {
+				l.hint = fmt.Sprintf("line %d is not its header, since it has %d names for %d columns", candidate.number, len(names), l.width)
 			}
 			continue
 		}
@@ -76,7 +85,11 @@ func (l *layout) namesOf(s string, comment bool, o *Options) ([]string, bool) {
 			names = other.split(s)
 		}
 	}
+	listed := l.separator == ' ' && strings.Count(s, ", ") == len(names)-1
 	for i, name := range names {
+		if listed {
+			name = strings.TrimSuffix(name, ",")
+		}
 		names[i] = strings.Clone(cleanName(name))
 	}
 	switch n := len(names); {

@@ -39,6 +39,8 @@ type jsonReader struct {
 	list []float64
 	// arrays describes the arrays of the first record, by name, in case they are a table's columns.
 	arrays map[string]*jsonArray
+	// members lists the values of the first record's inner objects, for the same reason.
+	members []member
 	// bare says that a row was an array that no other encloses.
 	bare bool
 }
@@ -107,6 +109,11 @@ func (j *jsonReader) object(depth int) error {
 		j.name = append(j.name[:prefix], unquote(j.Bytes())...)
 		if first, err = j.next(); err != nil {
 			return err
+		}
+		if depth == 1 && prefix > 0 && len(j.table.Rows) == 0 {
+			if err := j.noteMember(prefix); err != nil {
+				return err
+			}
 		}
 		switch j.list = j.list[:0]; first {
 		case '{':

@@ -52,6 +52,12 @@ func (j *jsonReader) finish() (*Table, error) {
 	if len(t.Rows) != 1 || len(t.Blocks) == 0 {
 		return t, nil
 	}
+	if runs, ok := j.isFrame(); ok {
+		return j.byFrame(runs)
+	}
+	if !t.Headerless && len(j.members)+len(j.arrays) > 0 {
+		t.Hint = `its one JSON object is read as one run; from pandas, save a table with orient="records"`
+	}
 	first := j.arrays[t.Blocks[0].Name]
 	if first == nil || first.length < 2 {
 		return t, nil
@@ -71,7 +77,7 @@ func (j *jsonReader) byColumns(runs int) (*Table, error) {
 	for _, b := range j.table.Blocks {
 		a := j.arrays[b.Name]
 		if a.ragged || a.width*runs != b.Width {
-			return nil, invalid("the lists in %q differ in length; give every run as many values, with NaN where it failed", excerpt(b.Name))
+			return nil, errRagged(b.Name)
 		}
 		if t.Blocks = append(t.Blocks, Block{b.Name, a.width}); t.Keys == nil && len(a.keys) == runs {
 			t.Key, t.Keys = b.Name, a.keys
@@ -92,4 +98,8 @@ func (j *jsonReader) byColumns(runs int) (*Table, error) {
 		column += b.Width
 	}
 	return t, nil
+}
+
+func errRagged(name string) error {
+	return invalid("the lists in %q differ in length; give every run as many values, with NaN where it failed", excerpt(name))
 }

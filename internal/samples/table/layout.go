@@ -2,7 +2,6 @@ package table
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -19,6 +18,12 @@ type layout struct {
 	header, first int
 	// indexed says that the first column counts the rows, or labels them as R does.
 	indexed bool
+	// inDoubt says that the first row may be a header.
+	inDoubt bool
+	// again is a header of numbers, unless a row could be spelled like it. It recurs where frames were appended.
+	again string
+	// hint says why a comment with a name that is asked for is not the header.
+	hint string
 }
 
 // findLayout finds the header and the first row among a file's first lines. It returns nil if they hold no table.
@@ -41,21 +46,36 @@ func findLayout(lines []line, d dialect, o *Options) (*layout, error) {
 	for ; l.first > 0; l.first-- {
 		s, above := shapes[l.first-1], lines[l.first-1].text
 		failed, cut := s.count(missing) == l.width && l.isRow(above, s, o), o.EveryRow && s.count(number) == len(s)
-		if s == nil || !failed && !cut || l.asks(above, o) || isRange(d.split(above)) {
+		typo := o.Positional && len(s) == l.width && l.misfits(s) > 0 && l.misfits(s) < s.count(number)
+		if s == nil || !failed && !cut && !typo || l.asks(above, o) || len(s) > 1 && isRange(d.split(above)) {
 			break
 		}
 	}
 	if err := l.findHeader(lines[:l.first], shapes, o); err != nil {
 		return nil, err
 	}
+	// What was found may be only a title.
+	if l.header < 0 || !slices.ContainsFunc(l.names, o.Named) && (isComment(lines[l.header].text) || l.asks(lines[l.first].text, o)) {
+		l.findNumbered(lines, o)
+	}
 	if l.header >= 0 {
 		l.startBelowHeader(lines, shapes, o)
 		l.width = len(l.names)
+	} else if l.trailsSeparator(lines[l.first:]) && (!o.Positional || o.EveryRow) { // A last column that is asked for may have failed.
+		l.width--
 	}
 	if d.grid {
 		l.needed = 1
 	}
 	return l, nil
+}
+
+// trailsSeparator reports whether there are several rows, and each ends in a separator.
+func (l *layout) trailsSeparator(rows []line) bool {
+	return l.needed < l.width && len(rows) > 1 && !slices.ContainsFunc(rows, func(row line) bool {
+		s := strings.TrimRight(row.text, " ")
+		return s != "" && !isComment(s) && s[len(s)-1] != l.separator
+	})
 }
 
 // misfits counts the cells of text in columns of numbers.
@@ -98,9 +118,6 @@ func (l *layout) cleanRow(lines []line, shapes []shape, o *Options) int {
 			break
 		}
 	}
-	if cells := l.split(lines[clean].text); clean+1 < len(lines) && isRange(cells) && !allWhole(l.dialect, lines[clean+1:]) {
-		clean++
-	}
 	return clean
 }
 
@@ -138,20 +155,6 @@ func isBare(s string) bool { return strings.Trim(s, " ") == "" }
 // isRule reports whether a line has only dashes, which underline a header or stand for no units.
 func isRule(s string) bool { return strings.Trim(s, "-+|:,; \t\"") == "" }
 
-// isRange reports whether cells are 0, 1, 2 and so on, which is the header that pandas gives an array.
-func isRange(cells []string) bool {
-	indexed := cells[0] == ""
-	if indexed {
-		cells = cells[1:]
-	}
-	for i, cell := range cells {
-		if cell != strconv.Itoa(i) {
-			return false
-		}
-	}
-	return len(cells) > 2 || indexed && len(cells) > 0
-}
-
 // isIndexed reports whether the rows start with their count, or with a label in quotes before numbers that have none.
 func isIndexed(d dialect, lines []line) bool {
 	const shown = 3
@@ -164,8 +167,4 @@ func isIndexed(d dialect, lines []line) bool {
 		cells += cell + " "
 	}
 	return cells == "0 1 2 " || cells == "1 2 3 "
-}
-
-func allWhole(d dialect, lines []line) bool {
-	return !slices.ContainsFunc(lines, func(l line) bool { return strings.IndexByte(l.text, orPoint(d.mark)) >= 0 })
 }

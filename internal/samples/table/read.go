@@ -32,6 +32,8 @@ func Read(ctx context.Context, file io.Reader, size int64, o *Options) (t *Table
 			err = invalid("it is an old or encrypted Excel workbook; save it as .xlsx, without a password")
 		case bytes.HasPrefix(head, []byte("\x89HDF")), bytes.HasPrefix(head, []byte("MATLAB 5")):
 			err = invalid("HDF5 and MATLAB files are not read; save the arrays as .npy, .npz, Parquet or text")
+		case bytes.HasPrefix(head, []byte("BZh91AY")), bytes.HasPrefix(head, []byte("\xfd7zXZ")), bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
+			err = invalid("it is compressed with bzip2, xz or Zstandard; unpack it, or use gzip")
 		default:
 			t, err = readText(s, o)
 		}

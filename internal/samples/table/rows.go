@@ -10,7 +10,7 @@ import (
 // part is a stretch of a text file's table.
 type part struct {
 	Table
-	summaries []summary
+	labels []label
 	// widest is the most cells that a row had.
 	widest int
 }
@@ -29,7 +29,7 @@ func (p *rowParser) newTable() *part {
 		t.Blocks[i] = Block{name, 1}
 	}
 	if p.names == nil {
-		t.Blocks, t.Headerless = []Block{{Width: p.width}}, true
+		t.Blocks, t.Headerless, t.InDoubt, t.Hint = []Block{{Width: p.width}}, true, p.inDoubt, p.hint
 	}
 	if p.key >= 0 {
 		t.Key = p.names[p.key]
@@ -82,8 +82,8 @@ func (t *part) add(next *part) {
 	for _, blank := range next.Blanks {
 		t.Blanks = append(t.Blanks, Blank{int32(above) + blank.Above, blank.Bare})
 	}
-	for _, s := range next.summaries {
-		t.summaries = append(t.summaries, summary{above + s.row, s.certain})
+	for _, l := range next.labels {
+		t.labels = append(t.labels, label{above + l.row, l.column, l.statistic})
 	}
 	t.widest = max(t.widest, next.widest)
 	for column, cell := range next.Text {
@@ -107,6 +107,8 @@ func (p *rowParser) parse(t *part, lines []line) error {
 		switch {
 		case p.isBlank(l.text):
 			t.Blanks = append(t.Blanks, Blank{int32(len(t.Rows)), isBare(l.text)})
+		case l.text == p.again:
+			t.Skipped = append(t.Skipped, l.number)
 		case isComment(l.text):
 			if p.reordersHeader(l.text) {
 				return invalid("line %d names the columns in another order than the header does; put the rows below it in a file of their own", l.number)
@@ -174,8 +176,10 @@ func (p *rowParser) parseRow(t *part, row []float64, l line) error {
 			t.noteText(cell.column, len(t.Rows), cell.text)
 		}
 	}
-	if len(texts) > 0 && !slices.ContainsFunc(row[:min(texts[0].column, len(row))], isNumber) {
-		t.noteLabel(texts[0].text, p.options)
+	for _, cell := range texts {
+		if t.noteLabel(cell.column, cell.text) {
+			break
+		}
 	}
 	t.Rows, t.Lines, t.widest = append(t.Rows, row), append(t.Lines, l.number), max(t.widest, column)
 	if p.key >= 0 {

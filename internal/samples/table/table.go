@@ -39,6 +39,10 @@ type Table struct {
 	Blocks []Block
 	// Headerless says that the file names nothing. It then has one block.
 	Headerless bool
+	// InDoubt says that the first row of such a file may as well be a header of column numbers.
+	InDoubt bool
+	// Hint is a likely reason why a column that is looked for is not among the blocks. It may be empty.
+	Hint string
 	// Vector says that the file is an array with one axis. It is given as one row.
 	Vector bool
 	// Rows hold NaN for whatever is not a finite number. A nil row was cut short, and has no values.
@@ -54,6 +58,8 @@ type Table struct {
 	Keys []string
 	// Skipped lists the lines, other than empty ones and comments above the table, that are neither header nor row.
 	Skipped []int32
+	// Kept lists the last lines that are labelled as a total or a mean, but whose numbers are not.
+	Kept []int32
 }
 
 // Block is one named column, or the columns of one named array.

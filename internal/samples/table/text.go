@@ -95,7 +95,13 @@ func readDelimited(reader *lineReader, given *dialect, o *Options) (*Table, erro
 	if err := p.parseAll(t, lines[l.first:], reader); err != nil {
 		return nil, err
 	}
-	t.dropSummaries()
+	if err := t.dropSummaries(o); err != nil {
+		return nil, err
+	}
+	// The rows of a matrix without names need not be runs.
+	if !o.EveryRow && !t.Headerless {
+		t.dropUnlabelled()
+	}
 	return &t.Table, p.checkNames(t, lines[max(l.header, 0)].number)
 }
 
