@@ -19,22 +19,26 @@ type candidate struct {
 	score float64
 }
 
+// contest holds the likeliest law with ends, and the likeliest with tails.
+type contest struct {
+	box, bell candidate
+}
+
 // logHandicap is the log evidence by which a logarithm must pay.
 const logHandicap = 3
 
-// bellChances returns each input's probability of a bell rather than a box, or 0 where there is no such choice to make.
+// bellChances returns each input's probability of a bell rather than a box, or 0 where it has no contest.
 // Few samples cannot tell the two apart. But most designs are uniform, and the inputs of one study are mostly of a kind.
-func bellChances(columns []column, undeclared func(int) bool) []float64 {
+func bellChances(contests []*contest) []float64 {
 	const priorBells, priorBoxes = 0.3, 0.8
-	chances, odds := make([]float64, len(columns)), make([]float64, len(columns))
+	chances, odds := make([]float64, len(contests)), make([]float64, len(contests))
 	chance := func(k int, bells, boxes float64) float64 {
 		return 1 / (1 + (priorBoxes+boxes)/(priorBells+bells)/odds[k])
 	}
 	var count float64
-	for k, c := range columns {
-		if undeclared(k) && !c.fewLevels() {
-			box, bell := candidates(c, logarithms(c))
-			odds[k], count = math.Exp(bell.score-box.score), count+1
+	for k, c := range contests {
+		if c != nil {
+			odds[k], count = math.Exp(c.bell.score-c.box.score), count+1
 			chances[k] = chance(k, 0, 0)
 		}
 	}
@@ -48,14 +52,13 @@ func bellChances(columns []column, undeclared func(int) bool) []float64 {
 }
 
 // choose returns the input with the likeliest named law that fits the samples, or else with their own distribution.
-func choose(name string, c column, bellChance float64) manifest.Input {
-	logs := logarithms(c)
+func choose(name string, c column, laws *contest, bellChance float64) manifest.Input {
 	if c.fewLevels() {
-		return levels(name, c, logs != nil)
+		return levels(name, c, logarithms(c) != nil)
 	}
-	best, bell := candidates(c, logs)
+	best := laws.box
 	if bellChance > 0.5 {
-		best = bell
+		best = laws.bell
 	}
 	// The arcsine's likelihood is ruled by how near the extremes are to its ends,
 	// which are estimated from them. So it only comes second, judged by its fit.
@@ -69,7 +72,7 @@ func choose(name string, c column, bellChance float64) manifest.Input {
 			return in
 		}
 	}
-	return quantiles(name, c, logs)
+	return quantiles(name, c, logarithms(c))
 }
 
 // logarithms returns those of the sorted values, if they span at least a factor of
@@ -86,22 +89,22 @@ func logarithms(c column) []float64 {
 	return logs
 }
 
-// candidates returns the likeliest law with ends, and the likeliest with tails.
-func candidates(c column, logs []float64) (boxed, belled candidate) {
+func newContest(c column) *contest {
 	box, bell, boxScore, bellScore := estimate(c.sorted)
-	boxed, belled = candidate{recipe.Law{Uniform: &box}, boxScore}, candidate{recipe.Law{Normal: &bell}, bellScore}
+	best := &contest{candidate{recipe.Law{Uniform: &box}, boxScore}, candidate{recipe.Law{Normal: &bell}, bellScore}}
+	logs := logarithms(c)
 	if logs == nil {
-		return boxed, belled
+		return best
 	}
 	logBox, logBell, boxScore, bellScore := estimate(logs)
 	shift := -floats.Sum(logs) - logHandicap
-	if boxScore+shift > boxed.score {
-		boxed = candidate{recipe.Law{LogUniform: &recipe.Interval{Min: math.Exp(logBox.Min), Max: math.Exp(logBox.Max)}}, boxScore + shift}
+	if boxScore+shift > best.box.score {
+		best.box = candidate{recipe.Law{LogUniform: &recipe.Interval{Min: math.Exp(logBox.Min), Max: math.Exp(logBox.Max)}}, boxScore + shift}
 	}
-	if bellScore+shift > belled.score {
-		belled = candidate{recipe.Law{LogNormal: &recipe.LogNormal{Mu: logBell.Mean, Sigma: logBell.StdDev}}, bellScore + shift}
+	if bellScore+shift > best.bell.score {
+		best.bell = candidate{recipe.Law{LogNormal: &recipe.LogNormal{Mu: logBell.Mean, Sigma: logBell.StdDev}}, bellScore + shift}
 	}
-	return boxed, belled
+	return best
 }
 
 // estimate fits a uniform and a normal law to sorted values, and returns their log evidence, up to a shared constant.

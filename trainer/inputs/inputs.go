@@ -43,6 +43,7 @@ func Describe(set *samples.Set) (Description, error) {
 	var (
 		d                         Description
 		whole, columns            []column
+		contests                  []*contest
 		constant, corner, unusual []string
 	)
 	d.Rows = EqualRows(set.Points)
@@ -62,15 +63,19 @@ func Describe(set *samples.Set) (Description, error) {
 		if len(drawn) < len(rows) {
 			c = newColumn(set.Points, drawn, k)
 		}
-		d.Columns, whole, columns = append(d.Columns, k), append(whole, all), append(columns, c)
+		var laws *contest
+		if input.Law == (recipe.Law{}) && !c.fewLevels() {
+			laws = newContest(c)
+		}
+		d.Columns, whole, columns, contests = append(d.Columns, k), append(whole, all), append(columns, c), append(contests, laws)
 	}
-	d.BellChances = bellChances(columns, func(n int) bool { return set.Inputs[d.Columns[n]].Law == (recipe.Law{}) })
+	d.BellChances = bellChances(contests)
 	for n, c := range columns {
 		input, all := set.Inputs[d.Columns[n]], whole[n]
 		var in manifest.Input
 		var found coverage
 		if input.Law == (recipe.Law{}) {
-			if in = choose(input.Name, c, d.BellChances[n]); in.Law.Uniform == nil && in.Law.LogUniform == nil {
+			if in = choose(input.Name, c, contests[n], d.BellChances[n]); in.Law.Uniform == nil && in.Law.LogUniform == nil {
 				d.BellChances[n] = 0
 			}
 		} else {
