@@ -53,6 +53,8 @@ type attempt struct {
 	scaling method.Scaling
 	// search is Adaptive's. The fixed methods have one only to choose their transform.
 	search *adaptive.Search
+	// chooser is the search's fit, once a fixed method has taken its transform. Adaptive can still complete it.
+	chooser *method.Fit
 	// withDoubts asks Adaptive for draws of its error, which only the whole fit needs.
 	withDoubts bool
 }
@@ -126,6 +128,9 @@ func (j *job) fit(ctx context.Context, a *attempt) (*method.Fit, error) {
 	case recipe.LeastSquares:
 		fixed = classic.LeastSquares(settings)
 	default:
+		if a.chooser != nil {
+			return a.chooser, nil
+		}
 		return search.Fit(ctx, a.withDoubts)
 	}
 	if search == nil {
@@ -136,7 +141,7 @@ func (j *job) fit(ctx context.Context, a *attempt) (*method.Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	if chooser.Scaling != nil {
+	if a.chooser = chooser; chooser.Scaling != nil {
 		p.Values, _ = method.Transformed(p.Raw, chooser.Scaling.Transform.Kind, chooser.Scaling.Transform.Shift)
 	}
 	fit, err := fixed(ctx, p)

@@ -110,7 +110,7 @@ func (r *race) record(ctx context.Context, t *trial, a *attempt) error {
 		return nil
 	}
 	if t.probed = r.probe(fit); t.test == nil {
-		return r.inspect(ctx, r.study)
+		return r.inspect(ctx, r.study, a)
 	}
 	return nil
 }

@@ -39,8 +39,8 @@ func newDoubts(fit *method.Fit, scaling method.Scaling) *doubts {
 	return &doubts{trained{expansion: e}, scaling}
 }
 
-// inspect finds what the whole fit may be wrong by at the probes, in ways that no fold shows.
-func (j *job) inspect(ctx context.Context, s *study) error {
+// inspect finds what the whole fit, which came of the attempt, may be wrong by at the probes, in ways that no fold shows.
+func (j *job) inspect(ctx context.Context, s *study, a *attempt) error {
 	whole := s.trials[0]
 	points := j.probes.first(s.values.RawMatrix().Cols)
 	s.unseen.Overhang = math.Hypot(overhang(whole.fit, points, j.probes.shares), capped(whole.fit.expansion.Transform, whole.probed, j.probes.shares))
@@ -57,9 +57,11 @@ func (j *job) inspect(ctx context.Context, s *study) error {
 	}
 	// The folds of a fixed method all lack the same terms. A fit that may have them shows what that costs.
 	second := job{axes: j.axes, design: j.design, probes: j.probes}
-	a, err := second.begin(ctx, s.response, whole.train)
-	if err != nil {
-		return err
+	if a.chooser == nil {
+		var err error
+		if a, err = second.begin(ctx, s.response, whole.train); err != nil {
+			return err
+		}
 	}
 	fit, err := second.complete(ctx, a)
 	if err == nil {
