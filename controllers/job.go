@@ -9,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"example.com/surrogate-operator/api/v1alpha1"
-	"example.com/surrogate-operator/controllers/lifecycle"
 	"example.com/surrogate-operator/internal/request"
 )
 
@@ -56,7 +55,7 @@ func (p *pass) newJob() *batchv1.Job {
 	meta := p.childMeta(p.jobMeta().Name, v1alpha1.TrainerComponent, s.Spec.Trainer.Labels)
 	meta.Labels[v1alpha1.RevisionLabel] = p.Wanted
 	meta.Annotations[specAnnotation], meta.Annotations[trainerAnnotation] = p.Spec, p.Trainer
-	meta.Annotations[imageAnnotation], meta.Annotations[retryAnnotation] = p.Image, lifecycle.Echo(s.Annotations[v1alpha1.RetryAnnotation])
+	meta.Annotations[imageAnnotation], meta.Annotations[retryAnnotation] = p.Image, p.Retry()
 	return &batchv1.Job{ObjectMeta: meta, Spec: batchv1.JobSpec{
 		Template:                template,
 		BackoffLimit:            new(int32(0)), // the operator retries, since it knows which failures deserve it

@@ -75,7 +75,7 @@ func (p *pass) explainMissingPod(ctx context.Context) error {
 // jobState sums up a Job and its newest pod, which may be nil.
 func jobState(job *batchv1.Job, pod *corev1.Pod) *lifecycle.Job {
 	state := jobOutcome(job, pod)
-	state.UID, state.Revision, state.Created = string(job.UID), job.Labels[v1alpha1.RevisionLabel], job.CreationTimestamp.Time
+	state.UID, state.Revision, state.Created = string(job.UID), job.Labels[v1alpha1.RevisionLabel], job.CreationTimestamp.UTC()
 	state.Spec, state.Trainer = job.Annotations[specAnnotation], job.Annotations[trainerAnnotation]
 	state.Image, state.Retry = job.Annotations[imageAnnotation], job.Annotations[retryAnnotation]
 	return &state

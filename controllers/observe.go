@@ -78,7 +78,9 @@ func (r *surrogateReconciler) begin(ctx context.Context, key client.ObjectKey) (
 
 	kept, _ := r.memos.Load(key)
 	p.memo, _ = kept.(*memo)
-	if m := p.memo; m == nil || m.uid != s.UID || m.spec != p.Spec || p.Now.After(m.expires) || lifecycle.LookNow(s, s.Status.Progress) {
+	// A cache that is behind still shows a request that has been answered.
+	if m := p.memo; m == nil || m.uid != s.UID || m.spec != p.Spec || p.Now.After(m.expires) ||
+		lifecycle.LookNow(s, s.Status.Progress) && s.ResourceVersion != m.overwritten {
 		p.memo = &memo{uid: s.UID, spec: p.Spec, expires: p.Now.Add(verifyEvery)}
 		r.memos.Store(key, p.memo)
 	}
@@ -103,9 +105,8 @@ func (p *pass) endpointLane() string {
 
 // urgent tells a pass that has work to do from a mere poll, of which a slow store may have a long queue.
 func (p *pass) urgent() bool {
-	status := p.Surrogate.Status
-	return lifecycle.Asks(p.Surrogate, status.Progress) || p.capacity.gate.holds(p.key()) ||
-		meta.IsStatusConditionTrue(status.Conditions, v1alpha1.Training) ||
+	return p.Unanswered() || p.capacity.gate.holds(p.key()) ||
+		meta.IsStatusConditionTrue(p.Surrogate.Status.Conditions, v1alpha1.Training) ||
 		p.set != nil && p.memo.listed != "" && listed(p.set) && p.memo.listed != p.set.Status.Revision
 }
 

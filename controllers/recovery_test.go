@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"example.com/surrogate-operator/api/v1alpha1"
 	"example.com/surrogate-operator/internal/store"
@@ -69,6 +70,12 @@ func TestAnotherClusterOnlyReads(t *testing.T) {
 	}
 	n.annotate(v1alpha1.OwnerAnnotation, "staging")
 	n.AwaitModel(80)
+}
+
+func TestClusterIDCannotPassForAHandOver(t *testing.T) {
+	if _, err := NewManager(t.Context(), nil, manager.Options{}, Options{Image: "image:1", ClusterID: "prod#2"}); err == nil || !strings.Contains(err.Error(), "--cluster-id") {
+		t.Errorf("the error is %v", err)
+	}
 }
 
 func TestDamagedArtifactIsRebuilt(t *testing.T) {

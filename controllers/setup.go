@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -66,6 +67,8 @@ func NewManager(ctx context.Context, config *rest.Config, base manager.Options, 
 		return nil, errors.New("--image is required: it runs the trainers and the servers")
 	case options.MaxConcurrentJobs < 0:
 		return nil, errors.New("--max-concurrent-jobs must not be negative")
+	case strings.Contains(options.ClusterID, "#"):
+		return nil, errors.New("--cluster-id must not contain #, which sets off the number of a hand-over")
 	}
 	scheme, err := NewScheme()
 	if err != nil {

@@ -14,6 +14,7 @@ const (
 	// RetryAnnotation has a failed training tried again, whenever its value changes.
 	RetryAnnotation = "surrogate.dev/retry-requested-at"
 	// OwnerAnnotation hands a Surrogate's artifacts to the cluster whose ID is its value.
+	// After the first hand-over, the ID is followed by # and the hand-over's number.
 	OwnerAnnotation = "surrogate.dev/owner"
 )
 

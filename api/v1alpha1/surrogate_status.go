@@ -13,7 +13,7 @@ const (
 // the bucket. Errors have three digits, and bounds are rounded up.
 type SurrogateStatus struct {
 	Progress `json:",inline"`
-	// LastHandledRetryAt echoes the annotation surrogate.dev/retry-requested-at.
+	// LastHandledRetryAt echoes the annotation surrogate.dev/retry-requested-at, and stays if that is removed.
 	// +kubebuilder:validation:MaxLength=256
 	LastHandledRetryAt string `json:"lastHandledRetryAt,omitempty"`
 	// TrainingRequested says that a request to look now has yet to start the training

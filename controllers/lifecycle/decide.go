@@ -52,7 +52,7 @@ func Decide(o Observation) Plan {
 
 	o = o.recorded()
 	ledger := &o.Folder.Ledger
-	ledger.Owner = o.Cluster
+	ledger.Owner = o.owner().spell(firstOwner)
 	o.promote()
 	if o.dueToTrain() {
 		if o.Folder.find(o.Wanted).Complete {
@@ -63,7 +63,10 @@ func Decide(o Observation) Plan {
 	}
 	plan.Prune = o.surplus()
 	for _, revision := range plan.Prune {
-		delete(ledger.Revisions, revision)
+		// The deletion may fail, so what speaks against a revision is kept until it is seen to be gone.
+		if o.Folder.Intact(revision) && ledger.Revisions[revision].Refuted == nil {
+			delete(ledger.Revisions, revision)
+		}
 	}
 
 	if len(ledger.Revisions) == 0 {
@@ -100,10 +103,11 @@ func (o Observation) recorded() Observation {
 
 	records := make(map[string]artifact.Record, len(folder.Revisions))
 	for _, s := range folder.Revisions {
-		record := ledger.Revisions[s.Revision]
 		if !s.Complete {
-			record = artifact.Record{}
-		} else if folder.damage(s) == "" {
+			continue
+		}
+		record := ledger.Revisions[s.Revision]
+		if folder.damage(s) == "" {
 			record.Digest = s.Digest
 		}
 		records[s.Revision] = record
@@ -112,9 +116,10 @@ func (o Observation) recorded() Observation {
 
 	if training := ledger.Training; training != nil && folder.Intact(training.Revision) {
 		folder.markLatest(training.Revision, training.Spec)
-		ledger.Training = nil
+		ledger.Training, ledger.Started = nil, o.startOf(training)
 	} else if failure != nil {
 		ledger.Training = &artifact.Training{Revision: training.Revision, Spec: training.Spec, Failure: failure}
+		ledger.Started = o.Job.Created
 	}
 	if folder.Intact(o.Wanted) {
 		// No sample is newer than this revision, so any that refuted it have been taken away.

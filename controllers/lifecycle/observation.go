@@ -160,12 +160,6 @@ func (o Observation) Critical() []string {
 
 func (o Observation) pin() string { return string(o.Surrogate.Spec.Pin) }
 
-// owns reports whether this cluster may write to the folder.
-func (o Observation) owns() bool {
-	owner := o.Folder.Ledger.Owner
-	return owner == "" || owner == o.Cluster || o.Surrogate.Annotations[v1alpha1.OwnerAnnotation] == o.Cluster
-}
-
 // ofThisSpec reports whether a revision is an intact model of the present spec.
 func (o Observation) ofThisSpec(revision string) bool {
 	return o.Folder.Intact(revision) && o.Folder.Ledger.Revisions[revision].Spec == o.Spec

@@ -57,7 +57,8 @@ func (o Observation) restore() {
 	if !o.Folder.Intact(stored.Revision) || stored.Digest != known.Digest || wasRefuted && record.Refuted == nil {
 		return
 	}
-	if o.Folder.Intact(o.Wanted) && o.Folder.find(o.Wanted).Manifest.Provenance.Spec == stored.Manifest.Provenance.Spec {
+	wasReady := o.pin() == "" && o.stillReady()
+	if wasReady || o.Folder.Intact(o.Wanted) && o.Folder.find(o.Wanted).Manifest.Provenance.Spec == stored.Manifest.Provenance.Spec {
 		record.Spec = o.Spec
 		o.Folder.Ledger.Revisions[stored.Revision] = record
 	}

@@ -114,6 +114,13 @@ func TestPromotion(t *testing.T) {
 				w.t.Errorf("the old bound is on show: %+v", status)
 			}
 		},
+		"even if its model is due to be pruned, and cannot be": func(w *world) {
+			w.spec.HistoryLimit, w.refused = 1, "prune"
+			w.train("r2", model(0.1, refuting("r1", 0.4)))
+			w.start("r3")
+			w.spec.Pin = "r1"
+			w.want(Accurate, "False", ReasonBoundRefuted, "0.4")
+		},
 		"a bound returns when the file that refuted it is removed": func(w *world) {
 			w.spec.Accuracy.Target = 0.02
 			w.train("r2", model(0.1, refuting("r1", 0.4)))

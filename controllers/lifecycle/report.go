@@ -16,8 +16,6 @@ import (
 func Report(o Observation) (v1alpha1.SurrogateStatus, time.Duration) {
 	s := o.Surrogate
 	status := *s.Status.DeepCopy()
-	status.LastHandledRetryAt = Echo(s.Annotations[v1alpha1.RetryAnnotation])
-	status.TrainingRequested = o.requested()
 	conditions := newWriter(&status.Progress, s, o.Now)
 	wait := o.Interval
 
@@ -36,9 +34,13 @@ func Report(o Observation) (v1alpha1.SurrogateStatus, time.Duration) {
 			wait = min(wait, o.trainAt().Sub(o.Now))
 		}
 	}
+	status.LastHandledRetryAt, status.TrainingRequested = o.Retry(), o.requested()
 	conditions.set(v1alpha1.Training, o.training())
 	o.reportServers(&status, conditions)
 
+	if o.Obstacle == nil && o.unwantedJob() {
+		wait = min(wait, time.Second) // it was kept until its failure had been recorded
+	}
 	if o.Job.Active() && o.Job.Reason == v1alpha1.ReasonStarting {
 		// A pod that is refused changes nothing that the operator watches.
 		wait = min(wait, conditions.backoff(v1alpha1.Training))
@@ -54,16 +56,14 @@ func Report(o Observation) (v1alpha1.SurrogateStatus, time.Duration) {
 
 // reportBlind keeps what was last known of the models, for as long as the settings that it was judged by stand.
 func (o Observation) reportBlind(conditions writer) {
-	known := o.Surrogate.Status
 	blocked := blockedBy(o.Obstacle)
-	stands := known.ObservedCriteria == o.criteria()
-	if stands && meta.IsStatusConditionTrue(known.Conditions, v1alpha1.Ready) {
+	if o.stillReady() {
 		conditions.ready(conditions.get(v1alpha1.Ready))
 	} else {
 		conditions.ready(blocked)
 	}
 	blocked.status = metav1.ConditionUnknown
-	if stands {
+	if o.sameCriteria() {
 		conditions.set(v1alpha1.Accurate, conditions.get(v1alpha1.Accurate))
 	} else {
 		conditions.set(v1alpha1.Accurate, blocked)
@@ -73,6 +73,19 @@ func (o Observation) reportBlind(conditions writer) {
 
 func (o Observation) criteria() string {
 	return Digest(o.Spec, o.Surrogate.Spec.Accuracy, o.pin())
+}
+
+func (o Observation) sameCriteria() bool { return o.Surrogate.Status.ObservedCriteria == o.criteria() }
+
+// Unanswered reports whether status has yet to tell of a request, or of an edit to the Surrogate or its SampleSet.
+func (o Observation) Unanswered() bool {
+	status := o.Surrogate.Status
+	return Asks(o.Surrogate, status.Progress) || o.Retry() != status.LastHandledRetryAt || !o.sameCriteria()
+}
+
+// stillReady reports whether status says Ready, by the settings as they are now.
+func (o Observation) stillReady() bool {
+	return o.sameCriteria() && meta.IsStatusConditionTrue(o.Surrogate.Status.Conditions, v1alpha1.Ready)
 }
 
 // Digest is a short hash of the values' JSON.
@@ -106,7 +119,10 @@ func (o Observation) ready(current string, progress condition) condition {
 	case o.pin() != "" && current == o.pin():
 		return yes(v1alpha1.ReasonPinned, current+" is pinned")
 	case o.pin() != "":
-		return o.invalidPin()
+		invalid := o.invalidPin()
+		// The pinned revision may be the very one that is being trained.
+		invalid.lasting = (o.pin() != o.Wanted || progress.lasting) && (!o.Job.Active() || o.Job.Revision != o.pin())
+		return invalid
 	case !o.ofThisSpec(current):
 		return progress
 	}
@@ -130,15 +146,6 @@ func (o Observation) invalidPin() condition {
 	return blockedBy(lasting(v1alpha1.ReasonInvalidPin, "the pinned revision %s %s", o.pin(), cause))
 }
 
-func (o Observation) notOwner() condition {
-	ledger := o.Folder.Ledger
-	c := no(v1alpha1.ReasonNotOwner, fmt.Sprintf(
-		"cluster %s owns these artifacts, so this one only reads them; to take them over, set the annotation %s=%s",
-		ledger.Owner, v1alpha1.OwnerAnnotation, o.Cluster))
-	c.lasting = ledger.Training == nil || ledger.Training.Revision != o.Wanted
-	return c
-}
-
 func (o Observation) accurate(current string) condition {
 	if shown := o.shown(current); shown != "" {
 		return o.grade(shown).condition()
@@ -159,7 +166,7 @@ func (o Observation) progress(current string) condition {
 		return blockedBy(o.Obstacle)
 	case o.pin() != "" && current == o.pin():
 		return blockedBy(lasting(v1alpha1.ReasonPinned, "%s is pinned, and the latest revision is %s", current, o.Wanted))
-	case o.pin() != "":
+	case o.pin() != "" && o.pin() != o.Wanted:
 		return o.invalidPin()
 	case !o.owns():
 		return o.notOwner()

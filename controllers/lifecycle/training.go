@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"time"
 
 	"example.com/surrogate-operator/api/v1alpha1"
@@ -13,11 +14,23 @@ const (
 	maxBackoff   = 30 * time.Minute
 )
 
+// ranBy reports whether a Job is the one that was created for a training.
+func ranBy(training *artifact.Training, job *Job) bool {
+	return training != nil && job != nil && job.Revision == training.Revision && job.Spec == training.Spec && job.UID != training.Replaced
+}
+
+// startOf is when a training that has a model began. With its Job gone, its end has to do.
+func (o Observation) startOf(training *artifact.Training) time.Time {
+	if ranBy(training, o.Job) {
+		return o.Job.Created
+	}
+	return o.Folder.find(training.Revision).Modified
+}
+
 // newFailure returns the failure of the Job, if the ledger has yet to hear of it.
 func (o Observation) newFailure() *artifact.Failure {
 	job, training := o.Job, o.Folder.Ledger.Training
-	if job == nil || job.Active() || training == nil || job.Revision != training.Revision ||
-		job.UID == training.Replaced || o.Folder.Intact(job.Revision) {
+	if !ranBy(training, job) || job.Active() || o.Folder.Intact(job.Revision) {
 		return nil
 	}
 	failure := artifact.Failure{
@@ -45,15 +58,22 @@ func (o Observation) started() *artifact.Training {
 	return nil
 }
 
-// takenUp reports whether the wanted revision is known to have a model, or a training.
+// takenUp reports whether the wanted revision is known to have a model, a Job or a failure.
+// To be in the ledger is not enough, since its Job may have been refused.
 func (o Observation) takenUp() bool {
-	return o.Folder != nil && (o.started() != nil || o.Folder.Intact(o.Wanted))
+	return o.Job.Active() && o.Job.Revision == o.Wanted || o.Folder != nil && (o.Folder.Intact(o.Wanted) || o.standingFailure() != nil)
 }
 
 // requested reports whether the user has asked to skip the timers, for samples that no training has taken up since.
 func (o Observation) requested() bool {
 	status := o.Surrogate.Status
-	return (status.TrainingRequested || LookNow(o.Surrogate, status.Progress)) && !o.takenUp()
+	return (status.TrainingRequested || LookNow(o.Surrogate, status.Progress)) && !o.takenUp() && !o.Obstacle.Because(v1alpha1.ReasonNoSamples)
+}
+
+// Retry is the user's last request to try a failed training again. It outlives its
+// annotation, which Flux, for one, removes at its next sync.
+func (o Observation) Retry() string {
+	return cmp.Or(Echo(o.Surrogate.Annotations[v1alpha1.RetryAnnotation]), o.Surrogate.Status.LastHandledRetryAt)
 }
 
 // failure returns the wanted revision's last failure.
@@ -66,7 +86,7 @@ func (o Observation) failure() *artifact.Failure {
 
 // standingFailure returns the wanted revision's failure, unless the user has since done something about it.
 func (o Observation) standingFailure() *artifact.Failure {
-	failure, retry := o.failure(), Echo(o.Surrogate.Annotations[v1alpha1.RetryAnnotation])
+	failure, retry := o.failure(), o.Retry()
 	if failure == nil || failure.Trainer != o.Trainer || retry != "" && retry != failure.Retry {
 		return nil
 	}
@@ -116,9 +136,6 @@ func (o Observation) startTraining() *Train {
 	}
 	if last := ledger.Training; last != nil && last.Spec == o.Spec {
 		next.Failure = last.Failure // while files keep landing, this is all that shows a bad one
-	}
-	if o.started() == nil {
-		ledger.Started = o.Now
 	}
 	ledger.Training = &next
 	return &Train{Previous: ledger.Revision}

@@ -107,6 +107,24 @@ func TestRetraining(t *testing.T) {
 			w.pass(time.Minute)
 			w.wantJobs(2)
 		},
+		"counts that interval from a Job's start, and not from its refusal": func(w *world) {
+			w.spec.Retrain.MinInterval, w.refused = "5m", "create Job"
+			w.Wanted = "r2"
+			w.pass(5 * time.Minute)
+			w.refused = ""
+			w.start("r3")
+			w.wantJobs(2)
+			w.finish(model(0.01))
+
+			w.Wanted, w.refused = "r4", "create Job"
+			w.pass(time.Hour)
+			w.pass(time.Hour)
+			w.refused = ""
+			w.wantJobs(3)
+			w.finish(model(0.01))
+			w.start("r5")
+			w.wantJobs(3)
+		},
 		"looks now when asked, once": func(w *world) {
 			w.Wanted, w.Surrogate.Annotations[ReconcileAnnotation] = "r2", "noon"
 			w.wantJobs(2)
@@ -142,6 +160,20 @@ func TestRetraining(t *testing.T) {
 			w.Obstacle = nil
 			w.wantJobs(2)
 		},
+		"remembers a request whose Job is refused": func(w *world) {
+			w.Wanted, w.refused = "r2", "create Job"
+			w.Surrogate.Annotations[ReconcileAnnotation] = "noon"
+			w.want(UpToDate, "False", ReasonJobRefused)
+			w.Wanted, w.refused = "r3", ""
+			w.wantJobs(2)
+		},
+		"forgets a request that finds no samples": func(w *world) {
+			w.Wanted, w.Obstacle = "", &Obstacle{Reason: ReasonNoSamples, Lasting: true}
+			w.Surrogate.Annotations[ReconcileAnnotation] = "noon"
+			w.settle()
+			w.Wanted, w.Obstacle = "r2", nil
+			w.wantJobs(1)
+		},
 		"forgets a request that finds nothing new": func(w *world) {
 			w.Surrogate.Annotations[ReconcileAnnotation] = "noon"
 			w.settle()
@@ -172,6 +204,20 @@ func TestRetraining(t *testing.T) {
 			w.want(Ready, "False", ReasonTraining)
 			w.wantCurrent("r1")
 		},
+		"knows when status has yet to answer": func(w *world) {
+			for _, change := range []func(){
+				func() { w.Surrogate.Generation++ },
+				func() { w.Spec = "that of an edited SampleSet" },
+				func() { w.Surrogate.Annotations[ReconcileAnnotation] = "noon" },
+				func() { w.Surrogate.Annotations[RetryAnnotation] = "noon" },
+			} {
+				change()
+				before := w.Unanswered()
+				if w.settle(); !before || w.Unanswered() {
+					w.t.Errorf("it was %v, and is %v", before, w.Unanswered())
+				}
+			}
+		},
 		"does not train for a move of the same files": func(w *world) {
 			w.Spec = "another endpoint"
 			w.want(Ready, "True", ReasonModelCurrent)
@@ -197,8 +243,10 @@ func TestRetraining(t *testing.T) {
 		},
 		"removes a Job that a sidecar keeps alive": func(w *world) {
 			w.start("r2")
-			w.Job.Lingering = true
-			w.fail("InvalidSamples", false)
+			w.Job.Phase, w.Job.Reason, w.Job.Lingering = Failed, "InvalidSamples", true
+			if w.step(); w.wait > time.Second {
+				w.t.Errorf("its pod is left for %v", w.wait)
+			}
 			if w.want(UpToDate, "False", "InvalidSamples"); w.Job != nil {
 				w.t.Error("the Job is still there")
 			}
@@ -215,73 +263,4 @@ func TestRetraining(t *testing.T) {
 			w.wantCurrent("r2")
 		},
 	}.run(t, ready)
-}
-
-func TestFailures(t *testing.T) {
-	stories{
-		"bad input is not retried, even if its Job or status is deleted": func(w *world) {
-			w.fail("InvalidSamples", false)
-			w.Job, w.Surrogate.Status = nil, SurrogateStatus{}
-			w.pass(24 * time.Hour)
-			w.want(UpToDate, "False", "InvalidSamples", "the cause")
-			w.want(Ready, "True", ReasonModelCurrent)
-			w.wantJobs(2)
-		},
-		"new samples are tried": func(w *world) {
-			w.fail("InvalidSamples", false)
-			w.start("r3")
-			w.want(UpToDate, "False", ReasonTraining, "the last training failed", "the cause")
-			w.finish(model(0.01))
-			w.want(UpToDate, "True", ReasonLatestSamples)
-		},
-		"a change of trainer tries again": func(w *world) {
-			w.fail(ReasonOutOfMemory, false)
-			w.Trainer = "more memory"
-			w.wantJobs(3)
-			w.fail(ReasonOutOfMemory, false)
-			w.wantJobs(3)
-		},
-		"the annotation tries again, once": func(w *world) {
-			w.fail("InvalidSamples", false)
-			w.Surrogate.Annotations[RetryAnnotation] = "noon"
-			w.wantJobs(3)
-			w.fail("InvalidSamples", false)
-			delete(w.Surrogate.Annotations, RetryAnnotation)
-			w.wantJobs(3)
-		},
-		"a transient one backs off": func(w *world) {
-			for i, backoff := range []int{5, 10, 20, 40, 80, 160, 320, 640, 1280, 1800, 1800} {
-				w.fail(ReasonEvicted, true)
-				w.pass(time.Duration(backoff-1) * time.Second)
-				w.want(UpToDate, "False", ReasonEvicted, fmt.Sprint("try ", i+2))
-				w.wantJobs(i + 2)
-				w.pass(time.Second)
-				w.wantJobs(i + 3)
-			}
-			w.wantCurrent("r1")
-		},
-	}.run(t, func(t *testing.T) *world {
-		w := ready(t)
-		w.start("r2")
-		return w
-	})
-	stories{
-		"bad input stalls a first model": func(w *world) {
-			w.settle()
-			w.fail("TooFewSamples", false)
-			w.want(Stalled, "True", "TooFewSamples", "the cause")
-		},
-		"the timers hold once a first model has failed, but not for a spec edit": func(w *world) {
-			w.spec.Retrain.MinInterval = "5m"
-			w.settle()
-			w.fail("InvalidSamples", false)
-			w.start("r2")
-			w.want(Reconciling, "True", ReasonWaitingToTrain, "the cause")
-			w.wantJobs(1)
-			w.pass(5 * time.Minute)
-			w.fail("InvalidSamples", false)
-			w.Spec, w.Wanted = "spec2", "r3"
-			w.wantJobs(3)
-		},
-	}.run(t, newWorld)
 }

@@ -28,6 +28,8 @@ type world struct {
 	jobs     int
 	previous string
 	wait     time.Duration
+	// refused is a kind of write that fails.
+	refused string
 }
 
 func newWorld(t *testing.T) *world {
@@ -90,35 +92,65 @@ func (w *world) step() bool {
 	if Digest(w.Observation) != before {
 		w.t.Fatal("Decide changed its argument")
 	}
-	if plan.DeleteJob {
-		w.Job = nil
+	writes := w.writes(plan)
+	for _, write := range writes {
+		if write.kind == w.refused {
+			w.Obstacle = &Obstacle{Reason: v1alpha1.ReasonJobRefused}
+			defer func() { w.Obstacle = nil }()
+			return w.report()
+		}
+		write.do()
 	}
-	if plan.Ledger != nil {
-		w.Folder.Ledger = throughJSON[artifact.Current](w.t, plan.Ledger)
+	return w.report() || len(writes) > 0
+}
+
+// write is one call that changes the cluster or the bucket.
+type write struct {
+	kind string
+	do   func()
+}
+
+// writes are those of a plan, in the reconciler's order.
+func (w *world) writes(plan Plan) (writes []write) {
+	add := func(planned bool, kind string, do func()) {
+		if planned {
+			writes = append(writes, write{kind, do})
+		}
 	}
-	if plan.Train != nil {
+	deleteJob := func() { w.Job = nil }
+	add(plan.DeleteJob, "delete Job", deleteJob)
+	add(plan.Ledger != nil, "ledger", func() { w.Folder.Ledger = throughJSON[artifact.Current](w.t, plan.Ledger) })
+	add(plan.Discard != "", "discard", func() { w.remove(plan.Discard) })
+	add(plan.Train != nil, "request", func() {
 		if w.Job.Active() || w.Folder.find(w.Wanted).Complete {
 			w.t.Fatalf("%s is trained although there is a Job or a manifest", w.Wanted)
 		}
+		w.store(Stored{Revision: w.Wanted})
+	})
+	add(plan.Train != nil && w.Job != nil, "delete Job", deleteJob)
+	add(plan.Train != nil, "create Job", func() {
 		w.jobs++
 		w.previous = plan.Train.Previous
-		w.store(Stored{Revision: w.Wanted})
 		w.Job = &Job{
 			UID: fmt.Sprint("job", w.jobs), Revision: w.Wanted, Spec: w.Spec, Trainer: w.Trainer, Image: w.Image,
-			Retry: w.Surrogate.Annotations[v1alpha1.RetryAnnotation], Phase: Running, Reason: v1alpha1.ReasonRunning,
+			Retry: w.Retry(), Created: w.Now, Phase: Running, Reason: v1alpha1.ReasonRunning,
 		}
-	}
-	if plan.Discard != "" {
-		w.remove(plan.Discard)
-	}
-	w.remove(plan.Prune...)
+	})
+	add(len(plan.Prune) > 0 && w.refused != "prune", "prune", func() { w.remove(plan.Prune...) })
+	return writes
+}
 
+// report writes status, and says whether it has changed.
+func (w *world) report() bool {
+	w.t.Helper()
 	var reported v1alpha1.SurrogateStatus
 	reported, w.wait = Report(w.Observation)
-	changed := !equality.Semantic.DeepEqual(reported, w.Surrogate.Status)
+	if equality.Semantic.DeepEqual(reported, w.Surrogate.Status) {
+		return false
+	}
 	w.Surrogate.Status = throughJSON[v1alpha1.SurrogateStatus](w.t, reported)
 	checkKstatus(w.t, w.Surrogate, reported.Conditions)
-	return changed || !plan.Idle()
+	return true
 }
 
 // settle reconciles until nothing is written.

@@ -1022,7 +1022,8 @@ spec:
                 maxLength: 256
                 type: string
               lastHandledRetryAt:
-                description: LastHandledRetryAt echoes the annotation surrogate.dev/retry-requested-at.
+                description: LastHandledRetryAt echoes the annotation surrogate.dev/retry-requested-at,
+                  and stays if that is removed.
                 maxLength: 256
                 type: string
               latest:

@@ -1,0 +1,63 @@
+package lifecycle
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"example.com/surrogate-operator/api/v1alpha1"
+)
+
+// claim is a cluster's right to write to a folder, spelt CLUSTER#TURN. The later turn
+// wins, so that an annotation left in a former owner cannot take the folder back.
+type claim struct {
+	cluster string
+	turn    int
+}
+
+// parseClaim gives a bare cluster ID the implied turn.
+func parseClaim(text string, implied int) claim {
+	cluster, number, _ := strings.Cut(text, "#")
+	if turn, err := strconv.Atoi(number); err == nil {
+		return claim{cluster, turn}
+	}
+	return claim{text, implied}
+}
+
+func (c claim) spell(implied int) string {
+	if c.turn == implied {
+		return c.cluster
+	}
+	return fmt.Sprintf("%s#%d", c.cluster, c.turn)
+}
+
+// The turns that go without saying: in the ledger, that of the first to write; in the annotation, the first hand-over.
+const (
+	firstOwner    = 0
+	firstHandOver = 1
+)
+
+// owner is the ledger's claim or, if that is empty or outranked, this cluster's.
+func (o Observation) owner() claim {
+	held := parseClaim(o.Folder.Ledger.Owner, firstOwner)
+	if asked := parseClaim(o.Surrogate.Annotations[v1alpha1.OwnerAnnotation], firstHandOver); asked.cluster == o.Cluster && asked.turn > held.turn {
+		return asked
+	}
+	if held.cluster == "" {
+		held.cluster = o.Cluster
+	}
+	return held
+}
+
+// owns reports whether this cluster may write to the folder.
+func (o Observation) owns() bool { return o.owner().cluster == o.Cluster }
+
+func (o Observation) notOwner() condition {
+	owner := o.owner()
+	c := no(v1alpha1.ReasonNotOwner, fmt.Sprintf(
+		"cluster %s owns these artifacts, so this one only reads them; to take them over, set the annotation %s=%s",
+		owner.cluster, v1alpha1.OwnerAnnotation, claim{o.Cluster, owner.turn + 1}.spell(firstHandOver)))
+	t := o.Folder.Ledger.Training
+	c.lasting = t == nil || t.Revision != o.Wanted || t.Failure != nil && t.Failure.Revision == o.Wanted && !t.Failure.Transient
+	return c
+}
