@@ -117,9 +117,7 @@ func (p *pass) train(ctx context.Context, train lifecycle.Train) error {
 	job := p.newJob()
 	err = p.client.Create(ctx, job)
 	if apierrors.IsAlreadyExists(err) {
-		if err = p.checkOurs(ctx, job); err == nil {
-			return errStale
-		}
+		return p.explainExisting(ctx, job)
 	}
 	if err != nil {
 		return refusal(v1alpha1.ReasonJobRefused, err)
@@ -129,6 +127,19 @@ func (p *pass) train(ctx context.Context, train lifecycle.Train) error {
 	p.tell.announce(corev1.EventTypeNormal, "Train", "TrainingStarted", fmt.Sprintf("Job %s trains %s; files: %d", job.Name, p.Wanted, len(p.listing.Files)))
 	p.tell.implies(v1alpha1.ReasonTraining)
 	return nil
+}
+
+// explainExisting says why a Job is in the way of a new one.
+func (p *pass) explainExisting(ctx context.Context, job *batchv1.Job) error {
+	existing, err := p.checkOurs(ctx, job)
+	switch {
+	case err != nil:
+		return err
+	case existing.DeletionTimestamp != nil:
+		return &lifecycle.Obstacle{Reason: v1alpha1.ReasonNameTaken, Message: fmt.Sprintf(
+			"the last Job %s is being deleted, and waits for the finalizers %v", job.Name, existing.Finalizers)}
+	}
+	return errStale
 }
 
 // prune only warns if it fails, since no model is the worse for that.

@@ -38,13 +38,13 @@ func (p *pass) liveMetadata(ctx context.Context, object client.Object) (*metav1.
 	return live, client.IgnoreNotFound(p.live.Get(ctx, client.ObjectKeyFromObject(object), live))
 }
 
-// checkOurs refuses a child whose name is taken by an object of someone else's.
-func (p *pass) checkOurs(ctx context.Context, child client.Object) error {
+// checkOurs returns a child's live metadata, unless its name is taken by an object of someone else's.
+func (p *pass) checkOurs(ctx context.Context, child client.Object) (*metav1.PartialObjectMetadata, error) {
 	existing, err := p.liveMetadata(ctx, child)
 	if err != nil || existing.UID == "" || p.isOurs(existing) {
-		return err
+		return existing, err
 	}
-	return &lifecycle.Obstacle{
+	return nil, &lifecycle.Obstacle{
 		Reason:  v1alpha1.ReasonNameTaken,
 		Message: fmt.Sprintf("%s %s exists, and is not this Surrogate's; delete it, or rename the Surrogate", existing.Kind, child.GetName()),
 	}

@@ -80,6 +80,15 @@ func TestJobNameIsTaken(t *testing.T) {
 	}
 }
 
+func TestLastJobIsHeldByAFinalizer(t *testing.T) {
+	n, _ := trained(t)
+	n.patch(n.job(), `{"metadata":{"finalizers":["example.com/archive"]}}`)
+	n.Land("b")
+	n.AwaitReason(v1alpha1.UpToDate, v1alpha1.ReasonNameTaken, "example.com/archive")
+	n.patch(n.job(), `{"metadata":{"finalizers":null}}`)
+	n.AwaitModel(80)
+}
+
 // The stand-in has no scheduler, registry or cgroup, so these tests write what those would.
 
 func TestPodCannotStart(t *testing.T) {

@@ -107,7 +107,8 @@ func (p *pass) serve(ctx context.Context, current *v1alpha1.Model) error {
 	trouble, err := asObstacle(refusal(v1alpha1.ReasonServerRefused, err))
 	if trouble != nil {
 		p.Servers.Trouble = trouble
-	} else if p.Servers.Revision != string(current.Revision) {
+	} else if p.Servers.Revision != string(current.Revision) || !sameApplied(deployment, &p.deployment) {
+		// What was observed of the servers is of the Deployment as it was before.
 		p.Servers.Revision, p.Servers.RolledOut, p.Servers.Trouble = string(current.Revision), false, nil
 	}
 	return err
@@ -116,13 +117,13 @@ func (p *pass) serve(ctx context.Context, current *v1alpha1.Model) error {
 // apply writes a child by server-side apply, unless the cached one already is as it should be.
 func (p *pass) apply(ctx context.Context, child, cached client.Object, sameSpec bool) error {
 	digest := lifecycle.Digest(child)
-	if sameSpec && cached.GetAnnotations()[appliedAnnotation] == digest {
+	child.GetAnnotations()[appliedAnnotation] = digest
+	if sameSpec && sameApplied(child, cached) {
 		return nil
 	}
-	if err := p.checkOurs(ctx, child); err != nil {
+	if _, err := p.checkOurs(ctx, child); err != nil {
 		return err
 	}
-	child.GetAnnotations()[appliedAnnotation] = digest
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(child)
 	if err != nil {
 		return err
@@ -130,6 +131,10 @@ func (p *pass) apply(ctx context.Context, child, cached client.Object, sameSpec 
 	delete(fields, "status")
 	return p.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(&unstructured.Unstructured{Object: fields}),
 		client.FieldOwner(v1alpha1.ManagedBy), client.ForceOwnership)
+}
+
+func sameApplied(a, b client.Object) bool {
+	return a.GetAnnotations()[appliedAnnotation] == b.GetAnnotations()[appliedAnnotation]
 }
 
 // newDeployment starts each new server, which verifies its model before it is

@@ -3,6 +3,7 @@ package controllers
 import (
 	"slices"
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -69,6 +70,20 @@ func TestServersFollowTheCurrentRevision(t *testing.T) {
 	n.Await("the servers to go", func() bool {
 		return !rig.Get(n.Tenant, service) && !rig.Get(n.Tenant, deployment) && n.Surrogate.Status.Serving == nil
 	})
+}
+
+func TestEditedServersAreNotAvailableAtOnce(t *testing.T) {
+	n := newTenant(t)
+	n.watchDelay = 300 * time.Millisecond // so that the first status after the edit stands long enough to be read
+	n.Surrogate.Spec.Serving = &v1alpha1.Servers{}
+	n.apply()
+	n.patchStatus(n.server(n.AwaitModel(40)), answering)
+	n.AwaitReason(v1alpha1.Serving, v1alpha1.ReasonAvailable)
+	n.Edit(func(s *v1alpha1.Surrogate) { s.Spec.Serving.Replicas = new(int32(2)) })
+	n.Await("the edit to be seen", func() bool { return n.Condition(v1alpha1.Serving).Reason != "" })
+	if c := n.Condition(v1alpha1.Serving); c.Reason != v1alpha1.ReasonRollingOut {
+		t.Errorf("Serving is %+v", c)
+	}
 }
 
 func TestServiceNameIsTaken(t *testing.T) {
