@@ -7,13 +7,17 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"example.com/surrogate-operator/api/v1alpha1"
 	"example.com/surrogate-operator/internal/cli"
+	"example.com/surrogate-operator/internal/request"
+	"example.com/surrogate-operator/internal/store"
 )
 
 const pollEvery = 250 * time.Millisecond
@@ -43,7 +47,7 @@ and a spec that already have a model are not trained again: the model would be t
 				_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s will be trained now, unless it is up to date.\n", s.Name)
 				return err
 			}
-			return c.awaitOutcome(cmd, s, timeout)
+			return c.awaitOutcome(cmd, s, token, timeout)
 		}),
 	}
 	cmd.Flags().BoolVar(&await, "wait", false, "wait for the outcome, and fail unless the model is then ready and up to date")
@@ -51,10 +55,12 @@ and a spec that already have a model are not trained again: the model would be t
 	return cmd
 }
 
-func (c *cluster) awaitOutcome(cmd *cobra.Command, s *v1alpha1.Surrogate, timeout time.Duration) error {
+func (c *cluster) awaitOutcome(cmd *cobra.Command, s *v1alpha1.Surrogate, token string, timeout time.Duration) error {
 	err := wait.PollUntilContextTimeout(cmd.Context(), pollEvery, timeout, false, func(ctx context.Context) (done bool, err error) {
-		s, err = c.reread(ctx, s)
-		return settled(s), err
+		if s, err = c.reread(ctx, s); passing(err) {
+			return false, nil
+		}
+		return settled(s, token), err
 	})
 	if err != nil && !wait.Interrupted(err) {
 		return err
@@ -71,12 +77,29 @@ func (c *cluster) awaitOutcome(cmd *cobra.Command, s *v1alpha1.Surrogate, timeou
 	return nil
 }
 
-// settled reports whether the operator has taken up the last request, and has no more to do for it.
-func settled(s *v1alpha1.Surrogate) bool {
+// onItsWay are the reasons of UpToDate that pass with no help.
+var onItsWay = []string{
+	v1alpha1.ReasonTraining, v1alpha1.ReasonWaitingToTrain, v1alpha1.ReasonAtCapacity, v1alpha1.ReasonArtifactCorrupt,
+	v1alpha1.ReasonEvicted, request.ReasonSuperseded, string(store.Unavailable), string(store.Changed), string(store.NotFound),
+}
+
+// answered reports whether status echoes a request, or one that has since replaced it. The annotation may be gone.
+func answered(s *v1alpha1.Surrogate, token string) bool {
+	echo := s.Status.LastHandledRetryAt
+	return echo == token || echo != "" && echo == s.Annotations[v1alpha1.RetryAnnotation]
+}
+
+// settled reports whether the operator has taken up a request, and has no more to do for it.
+func settled(s *v1alpha1.Surrogate, token string) bool {
 	upToDate := meta.FindStatusCondition(s.Status.Conditions, v1alpha1.UpToDate)
-	onItsWay := []string{v1alpha1.ReasonTraining, v1alpha1.ReasonWaitingToTrain, v1alpha1.ReasonAtCapacity, v1alpha1.ReasonArtifactCorrupt}
-	if !observed(s) || upToDate == nil || s.Status.LastHandledRetryAt != s.Annotations[v1alpha1.RetryAnnotation] {
+	if !observed(s) || upToDate == nil || !answered(s, token) {
 		return false
 	}
 	return is(s, v1alpha1.UpToDate) || (!slices.Contains(onItsWay, upToDate.Reason) && !is(s, v1alpha1.Training))
+}
+
+// passing reports whether an error is that of an API server which is restarting or busy.
+func passing(err error) bool {
+	return utilnet.IsConnectionRefused(err) || utilnet.IsProbableEOF(err) || apierrors.IsServiceUnavailable(err) ||
+		apierrors.IsTooManyRequests(err) || apierrors.IsInternalError(err) || apierrors.IsTimeout(err)
 }
