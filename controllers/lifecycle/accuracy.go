@@ -161,14 +161,14 @@ func (m mark) remedy() string {
 	return "add samples or raise the target"
 }
 
-func regression(revision, current string, v manifest.Verdict) *Obstacle {
+func regression(revision, better string, v manifest.Verdict) *Obstacle {
 	earlier := ""
 	if v.Earlier.Estimate != nil {
 		earlier = fmt.Sprintf(", against %v", round(*v.Earlier.Estimate*v.Earlier.Spread))
 	}
 	return lasting(v1alpha1.ReasonRegressed,
 		"%s is clearly worse than %s on the %d new rows: its error in %s is %v%s; check those samples, or pin it to use it anyway",
-		revision, current, v.Rows, v.Name, round(v.HeldOut), earlier)
+		revision, better, v.Rows, v.Name, round(v.HeldOut), earlier)
 }
 
 func lasting(reason, format string, args ...any) *Obstacle {

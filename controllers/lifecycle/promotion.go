@@ -100,12 +100,13 @@ func (o Observation) objection(revision string) *Obstacle {
 		return lasting(v1alpha1.ReasonNoBound, "%s does not replace %s, which has a bound: %s", revision, current, worst.describe())
 	}
 	// The trainer reports no regression if any of the earlier model's samples was replaced or removed.
-	m := o.Folder.find(revision).Manifest
-	if m.Challenge == nil || m.Challenge.Revision != current {
+	// A pin may since have replaced that model, which makes this one no better.
+	challenge := o.Folder.find(revision).Manifest.Challenge
+	if challenge == nil || revision == current || !o.ofThisSpec(challenge.Revision) {
 		return nil
 	}
-	if i := slices.IndexFunc(m.Challenge.Outputs, func(v manifest.Verdict) bool { return v.Regressed }); i >= 0 {
-		return regression(revision, current, m.Challenge.Outputs[i])
+	if i := slices.IndexFunc(challenge.Outputs, func(v manifest.Verdict) bool { return v.Regressed }); i >= 0 {
+		return regression(revision, challenge.Revision, challenge.Outputs[i])
 	}
 	return nil
 }

@@ -93,6 +93,23 @@ func TestPromotion(t *testing.T) {
 			w.Wanted = "r1"
 			w.want(UpToDate, "True", ReasonLatestSamples)
 		},
+		"a regression stays held after an older revision was pinned": func(w *world) {
+			w.train("r2", model(0.01))
+			w.train("r3", model(0.3, worseThan("r2")))
+			w.spec.Pin = "r1"
+			w.wantCurrent("r1")
+			w.spec.Pin = ""
+			w.want(UpToDate, "False", ReasonRegressed, "r3", "r2")
+			w.wantCurrent("r1")
+		},
+		"a regression that was pinned stays current": func(w *world) {
+			w.train("r2", model(0.3, worseThan("r1")))
+			w.spec.Pin = "r2"
+			w.wantCurrent("r2")
+			w.spec.Pin = ""
+			w.want(UpToDate, "True", ReasonLatestSamples)
+			w.wantCurrent("r2")
+		},
 		"removing a file goes back to its model, and stays there": func(w *world) {
 			w.train("r2", model(0.3))
 			w.Wanted = "r1"

@@ -16,7 +16,7 @@ const CurrentName = request.Current
 
 // Current is the content of current.json.
 type Current struct {
-	// Owner is the cluster that may promote and prune here.
+	// Owner is the cluster that may promote and prune here. After a hand-over, # and its number follow.
 	Owner    string `json:"owner,omitempty"`
 	Revision string `json:"revision,omitempty"`
 	// Digest is that of the revision's manifest.
@@ -30,7 +30,7 @@ type Current struct {
 	Revisions map[string]Record `json:"revisions,omitempty"`
 	// Training is the last one started, until its manifest is seen.
 	Training *Training `json:"training,omitempty"`
-	// Started is when a revision was last taken up for training.
+	// Started is when the last training that has ended began.
 	Started time.Time `json:"started,omitzero"`
 
 	// etag is the version that was read, or empty if there was none.
