@@ -119,10 +119,10 @@ func (o Observation) ready(current string, progress condition) condition {
 	case o.pin() != "" && current == o.pin():
 		return yes(v1alpha1.ReasonPinned, current+" is pinned")
 	case o.pin() != "":
-		invalid := o.invalidPin()
-		// The pinned revision may be the very one that is being trained.
-		invalid.lasting = (o.pin() != o.Wanted || progress.lasting) && (!o.Job.Active() || o.Job.Revision != o.pin())
-		return invalid
+		if o.pin() == o.Wanted && !progress.lasting || o.Job.Active() && o.Job.Revision == o.pin() {
+			return no(v1alpha1.ReasonInvalidPin, "the pinned revision "+o.pin()+" is missing or damaged, and waits for its training")
+		}
+		return o.invalidPin()
 	case !o.ofThisSpec(current):
 		return progress
 	}

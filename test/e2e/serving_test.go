@@ -51,7 +51,7 @@ func TestCorruptArtifactIsNeverServed(test *testing.T) {
 	t.corrupt(second)
 	t.surrogate.Spec.Pin = second
 	t.apply()
-	t.awaitReason(v1alpha1.Stalled, v1alpha1.ReasonInvalidPin)
+	t.contains(t.awaitReason(v1alpha1.Reconciling, v1alpha1.ReasonInvalidPin), "training")
 	t.awaitServed(first)
 
 	// The served revision is altered too, and one of its servers is replaced. The new one must refuse to start.
