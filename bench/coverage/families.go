@@ -114,6 +114,14 @@ var families = []family{
 			{Gumbel: &recipe.Gumbel{Location: -0.2, Scale: 0.3}},
 		}
 	})},
+	{"a fast fall to faint noise", func(r *rand.Rand) (synthetic.Problem, int) {
+		p := smooth(r)
+		for p.Inputs > 5 {
+			p = smooth(r)
+		}
+		p.Noise = 1e-5 * math.Pow(1000, r.Float64())
+		return p, between(r, 60, 300)
+	}},
 }
 
 // declaring returns the smooth problems on inputs that all have one of these laws.

@@ -56,17 +56,27 @@ func (e Evidence) Bound(confidence float64) float64 {
 	// A distance that is out of all proportion to the other signs is Adaptive's own error.
 	shortfall := min(e.Shortfall, 8*math.Hypot(estimate, disagreement))
 	// The factors are calibrated at 95% by bench/coverage, and follow the normal quantile elsewhere.
-	unseen := floats.Norm([]float64{1.3 * disagreement, 4 * e.Overhang, 1.3 * e.Posterior, 1.1 * shortfall}, 2)
-	unseen *= max(distuv.UnitNormal.Quantile(confidence)/distuv.UnitNormal.Quantile(0.95), 0)
+	level := max(distuv.UnitNormal.Quantile(confidence)/distuv.UnitNormal.Quantile(0.95), 0)
+	unseen := level * floats.Norm([]float64{1.3 * disagreement, 4 * e.Overhang, 1.3 * e.Posterior, 1.1 * shortfall}, 2)
 	credit := e.Credit()
-	return max(credit*math.Hypot(Upper(e.Squares, confidence), unseen/2), math.Sqrt(credit)*unseen, estimate)
+	larger := max(credit*math.Hypot(Upper(e.Squares, confidence), unseen/2), math.Sqrt(credit)*unseen)
+	// Few draws often lack the rare large residuals, and then both limits are too low.
+	allowance := 1 + level*10/float64(len(e.Squares))
+	return max(allowance*larger, estimate)
 }
 
 // Credit returns the whole fit's error over the folds'. Only a fast fall is put
 // down to the samples that the folds lacked, and only in part: the rate is itself a rough estimate.
 func (e Evidence) Credit() float64 {
 	const slowRate, most = -0.7, 0.5
-	return max(math.Pow(e.Share, max(slowRate-e.Rate, 0)), most)
+	credit := max(math.Pow(e.Share, max(slowRate-e.Rate, 0)), most)
+	// A fast fall may have ended at the noise. The whole fit can be better than the
+	// folds' only as far as it differs from them, and about half of that square is mere scatter.
+	gain, square := e.Disagreement*e.Disagreement/2, stat.Mean(e.Squares, nil)
+	if gain < square {
+		credit = max(credit, math.Sqrt(1-gain/square))
+	}
+	return credit
 }
 
 // Refutes reports whether the squares are evidence, at the 5% level, that the

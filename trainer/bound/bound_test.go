@@ -46,12 +46,12 @@ func TestUpperIsFiniteForDegenerateResiduals(t *testing.T) {
 }
 
 func TestBoundTakesTheLargerEvidence(t *testing.T) {
-	squares := normalSquares(rand.New(rand.NewPCG(2, 2)), 30, 1)
+	squares := normalSquares(rand.New(rand.NewPCG(2, 2)), 1000, 1)
 	slow := Evidence{Squares: squares, Share: 0.8, Rate: -0.5}
-	if slow.Bound(0.95) != Upper(squares, 0.95) {
-		t.Errorf("a slow rate changed the limit to %g", slow.Bound(0.95))
+	if ratio := slow.Bound(0.95) / Upper(squares, 0.95); ratio < 1 || ratio > 1.02 {
+		t.Errorf("a slow rate changed the limit by a factor of %g", ratio)
 	}
-	fast := Evidence{Squares: squares, Share: 0.8, Rate: -20}
+	fast := Evidence{Squares: squares, Share: 0.8, Rate: -20, Unseen: Unseen{Disagreement: 0.8}}
 	if fast.Bound(0.95) != Estimate(squares) {
 		t.Errorf("a fast rate gave %g, not the estimate", fast.Bound(0.95))
 	}
@@ -63,6 +63,35 @@ func TestBoundTakesTheLargerEvidence(t *testing.T) {
 	}
 	if lost := (Evidence{Squares: squares, Share: 0.8, Unseen: Unseen{Shortfall: 1e6}}); lost.Bound(0.95) > 10*Estimate(squares) {
 		t.Errorf("a second opinion that is far off gave %g", lost.Bound(0.95))
+	}
+}
+
+func TestOnlyAFitThatDiffersFromItsFoldsIsCredited(t *testing.T) {
+	credit := func(square, disagreement float64) float64 {
+		return Evidence{Squares: []float64{square}, Share: 0.8, Rate: -20, Unseen: Unseen{Disagreement: disagreement}}.Credit()
+	}
+	if same, near, far := credit(1, 0), credit(1, 0.3), credit(1, 3); same != 1 || near < 0.95 || near >= 1 || far != 0.5 {
+		t.Errorf("the credit is %g for the same fit, %g for a near one and %g for a far one", same, near, far)
+	}
+	if got := credit(0, 0); math.IsNaN(got) {
+		t.Error("the credit of an exact fit is not a number")
+	}
+}
+
+func TestFewHeavyTailedResidualsAreAllowedFor(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	covered := share(1000, func() bool {
+		// One run in ten has four times the noise, so the mean square is 2.5.
+		squares := normalSquares(random, 25, 1)
+		for i := range squares {
+			if random.IntN(10) == 0 {
+				squares[i] *= 16
+			}
+		}
+		return Evidence{Squares: squares, Share: 0.8}.Bound(0.95) >= math.Sqrt(2.5)
+	})
+	if covered < 0.9 {
+		t.Errorf("the bound held in %g of the trials", covered)
 	}
 }
 
