@@ -3,8 +3,11 @@ package main
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/synthetic"
@@ -121,6 +124,29 @@ var families = []family{
 		}
 		p.Noise = 1e-5 * math.Pow(1000, r.Float64())
 		return p, between(r, 60, 300)
+	}},
+	// In the last two, the samples may all miss what causes most of the error.
+	{"a kink that 1% to 10% of inputs pass", func(r *rand.Rand) (synthetic.Problem, int) {
+		p := smooth(r)
+		f, edge, slope, share := p.Function, direction(r, p.Inputs), 1+2*r.Float64(), 0.01*math.Pow(10, r.Float64())
+		var along mat.VecDense
+		along.MulVec(p.Sample(2000, r.Uint64()).Points, mat.NewVecDense(p.Inputs, edge))
+		at := stat.Quantile(1-share, stat.Empirical, slices.Sorted(slices.Values(along.RawVector().Data)), nil)
+		p.Function = func(x []float64) []float64 { return []float64{f(x)[0] + slope*max(floats.Dot(edge, x)-at, 0)} }
+		return p, between(r, 30, 250)
+	}},
+	{"tenfold noise in 1% to 10% of runs", func(r *rand.Rand) (synthetic.Problem, int) {
+		p := smooth(r)
+		f, share := p.Function, 0.01*math.Pow(10, r.Float64())
+		p.Noise = 0.003 * math.Pow(10, r.Float64())
+		p.Function = func(x []float64) []float64 {
+			y := f(x)
+			if luck := rand.New(rand.NewPCG(math.Float64bits(x[0]), math.Float64bits(x[1]))); luck.Float64() < share {
+				y[0] += 10 * p.Noise * luck.NormFloat64()
+			}
+			return y
+		}
+		return p, between(r, 30, 250)
 	}},
 }
 
