@@ -58,11 +58,10 @@ func (e Evidence) Bound(confidence float64) float64 {
 	// The factors are calibrated at 95% by bench/coverage, and follow the normal quantile elsewhere.
 	level := max(distuv.UnitNormal.Quantile(confidence)/distuv.UnitNormal.Quantile(0.95), 0)
 	unseen := level * floats.Norm([]float64{1.3 * disagreement, 4 * e.Overhang, 1.3 * e.Posterior, 1.1 * shortfall}, 2)
+	// Few draws often lack the rare large residuals, which no resampling of them can supply.
+	seen := Upper(e.Squares, confidence) * (1 + level*10/float64(len(e.Squares)))
 	credit := e.Credit()
-	larger := max(credit*math.Hypot(Upper(e.Squares, confidence), unseen/2), math.Sqrt(credit)*unseen)
-	// Few draws often lack the rare large residuals, and then both limits are too low.
-	allowance := 1 + level*10/float64(len(e.Squares))
-	return max(allowance*larger, estimate)
+	return max(credit*math.Hypot(seen, unseen/2), math.Sqrt(credit)*unseen, estimate)
 }
 
 // Credit returns the whole fit's error over the folds'. Only a fast fall is put
