@@ -145,6 +145,8 @@ func TestTrainerHasNoAPITokenAndNoCredentialIsShown(test *testing.T) {
 	t.land(60, 1)
 	t.apply()
 	t.awaitModel(60)
+	// The model can be current before the kubelet has a log to give.
+	t.await("the trainer to end", func() bool { return t.trainer().Status.Phase == corev1.PodSucceeded })
 
 	// Admission has had its turn: a token would be a projected volume by now.
 	pod := t.trainer()
