@@ -104,6 +104,9 @@ type Job struct {
 // Active reports whether there is a Job that has not finished.
 func (j *Job) Active() bool { return j != nil && j.Phase <= Running }
 
+// trains reports whether there is an active Job, and it is for this revision.
+func (j *Job) trains(revision string) bool { return j.Active() && j.Revision == revision }
+
 // Rollout is the state of the Deployment and its pods.
 type Rollout struct {
 	Address string

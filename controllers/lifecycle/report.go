@@ -119,7 +119,7 @@ func (o Observation) ready(current string, progress condition) condition {
 	case o.pin() != "" && current == o.pin():
 		return yes(v1alpha1.ReasonPinned, current+" is pinned")
 	case o.pin() != "":
-		if o.pin() == o.Wanted && !progress.lasting || o.Job.Active() && o.Job.Revision == o.pin() {
+		if o.pin() == o.Wanted && !progress.lasting || o.Job.trains(o.pin()) {
 			return no(v1alpha1.ReasonInvalidPin, "the pinned revision "+o.pin()+" is missing or damaged, and waits for its training")
 		}
 		return o.invalidPin()

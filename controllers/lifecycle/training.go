@@ -61,7 +61,7 @@ func (o Observation) started() *artifact.Training {
 // takenUp reports whether the wanted revision is known to have a model, a Job or a failure.
 // To be in the ledger is not enough, since its Job may have been refused.
 func (o Observation) takenUp() bool {
-	return o.Job.Active() && o.Job.Revision == o.Wanted || o.Folder != nil && (o.Folder.Intact(o.Wanted) || o.standingFailure() != nil)
+	return o.Job.trains(o.Wanted) || o.Folder != nil && (o.Folder.Intact(o.Wanted) || o.standingFailure() != nil)
 }
 
 // requested reports whether the user has asked to skip the timers, for samples that no training has taken up since.
