@@ -23,6 +23,14 @@ type blockScratch struct {
 	points                                 gp.Covariance
 }
 
+// correlate returns the correlations of a block's points, which become rows, with the centres (columns).
+func (s *blockScratch) correlate(c *gp.Covariance, standardized *mat.Dense) *mat.Dense {
+	rows := s.correlations.Aligned(standardized.RawMatrix().Cols, c.Size())
+	s.points.Reset(c.Prior, standardized)
+	c.With(rows, &s.points)
+	return rows
+}
+
 // reshape gives a scratch matrix other dimensions, and keeps its storage if that is large enough.
 func reshape(a *mat.Dense, rows, columns int) *mat.Dense {
 	if r, c := a.Dims(); r != rows || c != columns {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"example.com/surrogate-operator/internal/kernel"
@@ -57,27 +58,37 @@ const (
 // PooledWeight is that of the mean of all residuals, beside the kriging weights.
 const PooledWeight = 0.3
 
-// Signs returns the signs and then the coordinates (columns) at some points, and the process's variance at each. The points have
-// the given coordinates (rows), blended scores (columns) and disagreements. The posterior's centres have the given residuals.
-func (d *Deviation) Signs(p *gp.Posterior, residuals []float64, points, scores *mat.Dense, disagreements []float64) (*mat.Dense, []float64) {
+// Signs returns the signs and then the coordinates (columns) at some points, and the process's variance at each.
+// The points have the given coordinates (rows), blended scores (columns) and disagreements. The posterior's centres
+// have the given residuals.
+func (d *Deviation) Signs(
+	p *gp.Posterior, residuals []float64, points, scores *mat.Dense, disagreements []float64,
+) (*mat.Dense, []float64) {
 	weights, variances := p.Weights(points)
-	signs := mat.NewDense(len(variances), Signs+points.RawMatrix().Cols, nil)
+	signs := d.signs(weights, variances, residuals, scores, disagreements)
+	signs.Slice(0, len(variances), Signs, signs.RawMatrix().Cols).(*mat.Dense).Copy(points)
+	return signs, variances
+}
+
+// signs is Signs for the points' kriging weights, which it spoils. It leaves the coordinates to the caller.
+func (d *Deviation) signs(
+	weights *mat.Dense, variances, residuals []float64, scores *mat.Dense, disagreements []float64,
+) *mat.Dense {
+	signs := mat.NewDense(len(variances), Signs+d.Centres.RawMatrix().Cols, nil)
 	for i, variance := range variances {
-		near, total, row := weights.RawRowView(i), PooledWeight, signs.RawRowView(i)
+		near, row := weights.RawRowView(i), signs.RawRowView(i)
 		for j, w := range near {
 			near[j] = math.Abs(w)
-			total += near[j]
 		}
 		row[SignConstant], row[SignVariance] = 1, math.Log(variance)
-		row[SignResiduals] = math.Log((PooledWeight + kernel.Dot(near, residuals)) / total)
+		row[SignResiduals] = math.Log((PooledWeight + kernel.Dot(near, residuals)) / (PooledWeight + floats.Sum(near)))
 		row[SignDisagreement] = math.Log(d.Floor + disagreements[i])
 		if d.Spread > 0 {
 			level := (scores.At(0, i) - d.Center) / d.Spread
 			row[SignLevel], row[SignLevelSquared] = level, level*level
 		}
-		copy(row[Signs:], points.RawRowView(i))
 	}
-	return signs, variances
+	return signs
 }
 
 // At returns the deviation at a point with the given signs and variance.
@@ -109,8 +120,11 @@ func newDeviationProgram(d *Deviation) *deviationProgram {
 }
 
 // block returns the deviations at a block of points (columns), in the output's units or norm.
-func (d *deviationProgram) block(standardized, scores *mat.Dense, disagreements []float64) []float64 {
-	signs, deviations := d.Signs(d.posterior(), d.Residuals, mat.DenseCopyOf(standardized.T()), scores, disagreements)
+func (d *deviationProgram) block(standardized, scores *mat.Dense, disagreements []float64, s *blockScratch) []float64 {
+	rows := s.correlate(d.posterior().Covariance, standardized)
+	deviations := d.posterior().Weigh(rows)
+	signs := d.signs(rows, deviations, d.Residuals, scores, disagreements)
+	kernel.Transpose(signs.Slice(0, len(deviations), Signs, signs.RawMatrix().Cols).(*mat.Dense), standardized)
 	for i, variance := range deviations {
 		deviations[i] = d.At(signs.RawRowView(i), variance)
 	}
@@ -122,6 +136,6 @@ func (e *Expansion) Deviations(standardized *mat.Dense) []float64 {
 	p := newProgram(e)
 	return p.evaluate(standardized, 1, func(dst, block *mat.Dense, s *blockScratch) {
 		disagreements := make([]float64, block.RawMatrix().Cols)
-		dst.SetCol(0, p.deviation.block(block, p.scores(block, disagreements, s), disagreements))
+		dst.SetCol(0, p.deviation.block(block, p.scores(block, disagreements, s), disagreements, s))
 	}).RawMatrix().Data
 }

@@ -124,9 +124,7 @@ func (k *kernelProgram) block(dst, standardized *mat.Dense, s *blockScratch) {
 		}
 		return
 	}
-	rows := s.correlations.Matrix(n, k.covariance.Size())
-	s.points.Reset(k.Prior, standardized)
-	if k.covariance.With(rows, &s.points); len(k.Mean) == 1 {
+	if rows := s.correlate(k.covariance, standardized); len(k.Mean) == 1 {
 		// These sums round as one point's does.
 		for j := range n {
 			dst.Set(0, j, kernel.Dot(rows.RawRowView(j), k.Coefficients.RawRowView(0)))

@@ -43,7 +43,7 @@ func (p *program) uncertain(u Uncertain, o *manifest.Output, s *blockScratch) {
 	size, quantile := EvenDeviation(o)
 	var sizes, profile []float64
 	if d := p.deviation; d != nil && o.Interval != nil {
-		sizes, profile, quantile = d.block(&s.standardized, scores, disagreements), d.Profile, d.Quantile
+		sizes, profile, quantile = d.block(&s.standardized, scores, disagreements, s), d.Profile, d.Quantile
 	}
 	for i := range n {
 		mean, deviation, low, high := u.Mean.RawRowView(i), u.Deviation.RawRowView(i), u.Low.RawRowView(i), u.High.RawRowView(i)

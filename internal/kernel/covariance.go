@@ -14,6 +14,34 @@ func Distances(dst []float64, centres *mat.Dense, x []float64) {
 	distances(dst, table, stride, x)
 }
 
+// AllDistances is Distances for each row of points and of dst, or for the lower triangle of dst.
+func AllDistances(dst, centres, points *mat.Dense, triangle bool) {
+	pairs(dst, centres, points, triangle, distances)
+}
+
+// pairs applies a routine to each row of points and of dst. It takes as many centres (columns) at a time as stay
+// in the first-level cache.
+func pairs(dst, centres, points *mat.Dense, triangle bool, routine func(dst, table []float64, stride int, x []float64)) {
+	const cached, step = 3400, 32 // values; centres in a full step of the assembly
+	to, from := dst.RawMatrix(), points.RawMatrix()
+	table, stride := columns(centres, from.Cols, to.Cols)
+	if from.Rows != to.Rows {
+		panic(mat.ErrShape)
+	}
+	width := max(cached/from.Cols/step, 1) * step
+	for j := 0; j < to.Cols; j += width {
+		for i := range to.Rows {
+			end := min(j+width, to.Cols)
+			if triangle {
+				end = min(end, i+1)
+			}
+			if j < end {
+				routine(to.Data[i*to.Stride:][j:end], table[j:], stride, from.Data[i*from.Stride:][:from.Cols])
+			}
+		}
+	}
+}
+
 // columns returns the storage of a matrix, which must have the given number of rows and at least n columns.
 func columns(a *mat.Dense, rows, n int) (table []float64, stride int) {
 	raw := a.RawMatrix()
@@ -47,14 +75,7 @@ const MaxPosition = 350
 
 // Tabulate completes three rows of a table, given the first, which it holds within MaxPosition.
 func Tabulate(positions, grown, decayed []float64) {
-	for j, u := range positions {
-		if math.Abs(u) > MaxPosition {
-			u = math.Copysign(MaxPosition, u)
-		}
-		positions[j], grown[j], decayed[j] = u, u, -u
-	}
-	Exp(grown)
-	Exp(decayed)
+	tabulate(positions, grown[:len(positions)], decayed[:len(positions)])
 }
 
 // Product sets dst to the correlation of a point with each of the first centres. The point is like a column of the table.
@@ -64,26 +85,10 @@ func (f *Factors) Product(dst, point []float64) {
 }
 
 // Products is Product for each row of points and of dst, or for the lower triangle of dst.
-// It takes as many centres at a time as stay in the first-level cache.
 func (f *Factors) Products(dst, points *mat.Dense, triangle bool) {
-	const cached = 3200 // values
-	to, from := dst.RawMatrix(), points.RawMatrix()
-	table, stride := columns(f.Table, 3*len(f.Shares), to.Cols)
-	if from.Rows != to.Rows || from.Cols != 3*len(f.Shares) {
-		panic(mat.ErrShape)
-	}
-	width := max(cached/from.Cols/grain, 1) * grain
-	for j := 0; j < to.Cols; j += width {
-		for i := range to.Rows {
-			end := min(j+width, to.Cols)
-			if triangle {
-				end = min(end, i+1)
-			}
-			if j < end {
-				factors(to.Data[i*to.Stride:][j:end], table[j:], stride, from.Data[i*from.Stride:][:from.Cols], f.Shares)
-			}
-		}
-	}
+	pairs(dst, f.Table, points, triangle, func(dst, table []float64, stride int, point []float64) {
+		factors(dst, table, stride, point[:3*len(f.Shares)], f.Shares)
+	})
 }
 
 // Slopes differentiates the sum of pulls, each of which has the k-th factor of the point and a centre in it.
@@ -125,6 +130,14 @@ func gaussianGo(x, slopes []float64) {
 	for j, square := range x {
 		e := math.Exp(max(-square/6, -farthest))
 		x[j], slopes[j] = e, -e/6
+	}
+}
+
+func tabulateGo(positions, grown, decayed []float64) {
+	for j, u := range positions {
+		u = min(max(u, -MaxPosition), MaxPosition)
+		e := math.Exp(u)
+		positions[j], grown[j], decayed[j] = u, e, 1/e
 	}
 }
 

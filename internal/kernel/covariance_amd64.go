@@ -37,6 +37,17 @@ func gaussian(x, slopes []float64) {
 	}
 }
 
+func tabulate(positions, grown, decayed []float64) {
+	switch cpu {
+	case avx512:
+		tabulateAVX512(len(positions), first(positions), first(grown), first(decayed))
+	case avx2:
+		tabulateAVX2(len(positions), first(positions), first(grown), first(decayed))
+	default:
+		tabulateGo(positions, grown, decayed)
+	}
+}
+
 func factors(dst, table []float64, stride int, point, shares []float64) {
 	switch cpu {
 	case avx512:
@@ -89,5 +100,16 @@ func log(x []float64) {
 		logAVX2(len(x), first(x))
 	default:
 		logGo(x)
+	}
+}
+
+func warp(x []float64, bend, low, high float64) {
+	switch cpu {
+	case avx512:
+		warpAVX512(len(x), first(x), bend, low, high)
+	case avx2:
+		warpAVX2(len(x), first(x), bend, low, high)
+	default:
+		warpGo(x, bend, low, high)
 	}
 }

@@ -70,18 +70,23 @@ func TestFactorsAndTheirSlopes(t *testing.T) {
 	})
 }
 
-func TestProductsAreEachPointsProduct(t *testing.T) {
+func TestManyPointsAreAsEachAlone(t *testing.T) {
 	onEachProcessor(t, func(t *testing.T, s source) {
 		const count, n = 30, 100
 		f := &Factors{slices.Repeat([]float64{0.1}, count), mat.NewDense(3*count, n, s.vector(3*count*n))}
-		points, want := mat.DenseCopyOf(f.Table.T()), mat.NewDense(n, n, nil)
+		points, want := mat.DenseCopyOf(f.Table.T()), mat.NewDense(2*n, n, nil)
+		half := func(a *mat.Dense, k int) *mat.Dense { return a.Slice(k*n, (k+1)*n, 0, n).(*mat.Dense) }
 		for i := range n {
 			f.Product(want.RawRowView(i), points.RawRowView(i))
+			Distances(want.RawRowView(n+i), f.Table, points.RawRowView(i))
 		}
 		for _, triangle := range []bool{false, true} {
-			got := mat.NewDense(n, n, nil)
-			if f.Products(got, points, triangle); triangle {
-				dense(want).keep(lower)
+			got := mat.NewDense(2*n, n, nil)
+			f.Products(half(got, 0), points, triangle)
+			AllDistances(half(got, 1), f.Table, points, triangle)
+			if triangle {
+				dense(half(want, 0)).keep(lower)
+				dense(half(want, 1)).keep(lower)
 			}
 			if !mat.Equal(got, want) {
 				t.Errorf("they differ, with triangle %v", triangle)

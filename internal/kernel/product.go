@@ -38,10 +38,9 @@ func aligned(n int) []float64 {
 	return data[-uintptr(unsafe.Pointer(&data[0]))%64/8:][:n]
 }
 
-// scratch returns a matrix of at most leaf by leaf in w.square. Its rows are an
-// odd number of cache lines apart, so that they spread over the cache's sets.
+// scratch returns a matrix of at most leaf by leaf in w.square.
 func (w *workspace) scratch(rows, cols int) view {
-	return rowMajor(w.square, rows, cols, roundUp(cols, 8)|8)
+	return rowMajor(w.square, rows, cols, spread(cols))
 }
 
 // product is c = alpha a b + beta c, where c has contiguous rows.

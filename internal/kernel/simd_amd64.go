@@ -33,6 +33,9 @@ func expAVX2(n int, x *float64)
 func logAVX2(n int, x *float64)
 
 //go:noescape
+func warpAVX2(n int, x *float64, bend float64, low float64, high float64)
+
+//go:noescape
 func tanhAVX2(n int, x *float64, scale float64, shift float64)
 
 //go:noescape
@@ -46,6 +49,9 @@ func maternAVX2(n int, x *float64, slopes *float64)
 
 //go:noescape
 func gaussianAVX2(n int, x *float64, slopes *float64)
+
+//go:noescape
+func tabulateAVX2(n int, positions *float64, grown *float64, decayed *float64)
 
 //go:noescape
 func factorsAVX2(n int, dst *float64, table *float64, row int, point *float64, shares *float64, count int)
@@ -84,6 +90,9 @@ func expAVX512(n int, x *float64)
 func logAVX512(n int, x *float64)
 
 //go:noescape
+func warpAVX512(n int, x *float64, bend float64, low float64, high float64)
+
+//go:noescape
 func tanhAVX512(n int, x *float64, scale float64, shift float64)
 
 //go:noescape
@@ -97,6 +106,9 @@ func maternAVX512(n int, x *float64, slopes *float64)
 
 //go:noescape
 func gaussianAVX512(n int, x *float64, slopes *float64)
+
+//go:noescape
+func tabulateAVX512(n int, positions *float64, grown *float64, decayed *float64)
 
 //go:noescape
 func factorsAVX512(n int, dst *float64, table *float64, row int, point *float64, shares *float64, count int)

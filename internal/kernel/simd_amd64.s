@@ -587,21 +587,54 @@ loop14:
 
 swept13:
 sweep15:
-	CMPQ   SI, $0x04
+	CMPQ   SI, $0x08
 	JL     swept16
 	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
 	MOVQ   CX, DI
 	MOVQ   x+32(FP), R8
 	MOVQ   rows+48(FP), R9
 
 loop17:
+	VBROADCASTSD (R8), Y4
+	VMOVUPD      (DI), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMOVUPD      32(DI), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         DX, DI
+	ADDQ         BX, R8
+	DECQ         R9
+	JNZ          loop17
+	VMULPD       Y0, Y2, Y2
+	VMOVUPD      (AX), Y4
+	VFMADD231PD  Y4, Y1, Y2
+	VMOVUPD      Y2, (AX)
+	VMULPD       Y0, Y3, Y3
+	VMOVUPD      32(AX), Y2
+	VFMADD231PD  Y2, Y1, Y3
+	VMOVUPD      Y3, 32(AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x08, SI
+	JMP          sweep15
+
+swept16:
+sweep18:
+	CMPQ   SI, $0x04
+	JL     swept19
+	VXORPD Y2, Y2, Y2
+	MOVQ   CX, DI
+	MOVQ   x+32(FP), R8
+	MOVQ   rows+48(FP), R9
+
+loop20:
 	VBROADCASTSD (R8), Y3
 	VMOVUPD      (DI), Y4
 	VFMADD231PD  Y4, Y3, Y2
 	ADDQ         DX, DI
 	ADDQ         BX, R8
 	DECQ         R9
-	JNZ          loop17
+	JNZ          loop20
 	VMULPD       Y0, Y2, Y2
 	VMOVUPD      (AX), Y3
 	VFMADD231PD  Y3, Y1, Y2
@@ -609,11 +642,11 @@ loop17:
 	ADDQ         $0x00000020, AX
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x04, SI
-	JMP          sweep15
+	JMP          sweep18
 
-swept16:
+swept19:
 	TESTQ   SI, SI
-	JZ      done18
+	JZ      done21
 	LEAQ    laneMasks<>+0(SB), DI
 	NEGQ    SI
 	VMOVUPD 32(DI)(SI*8), Y2
@@ -621,20 +654,20 @@ swept16:
 	MOVQ    x+32(FP), SI
 	MOVQ    rows+48(FP), DI
 
-loop19:
+loop22:
 	VBROADCASTSD (SI), Y4
 	VMASKMOVPD   (CX), Y2, Y5
 	VFMADD231PD  Y5, Y4, Y3
 	ADDQ         DX, CX
 	ADDQ         BX, SI
 	DECQ         DI
-	JNZ          loop19
+	JNZ          loop22
 	VMULPD       Y0, Y3, Y3
 	VMASKMOVPD   (AX), Y2, Y0
 	VFMADD231PD  Y0, Y1, Y3
 	VMASKMOVPD   Y3, Y2, (AX)
 
-done18:
+done21:
 	VZEROUPPER
 	RET
 
@@ -651,9 +684,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-40
 	VXORPD Y3, Y3, Y3
 	MOVQ   n+0(FP), DX
 
-sweep20:
+sweep23:
 	CMPQ        DX, $0x10
-	JL          swept21
+	JL          swept24
 	VMOVUPD     (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y5, Y4, Y0
@@ -669,23 +702,38 @@ sweep20:
 	ADDQ        $0x00000080, CX
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, DX
-	JMP         sweep20
+	JMP         sweep23
 
-swept21:
-sweep22:
+swept24:
+sweep25:
+	CMPQ        DX, $0x08
+	JL          swept26
+	VMOVUPD     (AX), Y4
+	VMOVUPD     (CX), Y5
+	VFMADD231PD Y5, Y4, Y0
+	VMOVUPD     32(AX), Y4
+	VMOVUPD     32(CX), Y5
+	VFMADD231PD Y5, Y4, Y1
+	ADDQ        $0x00000040, CX
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x08, DX
+	JMP         sweep25
+
+swept26:
+sweep27:
 	CMPQ        DX, $0x04
-	JL          swept23
+	JL          swept28
 	VMOVUPD     (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y5, Y4, Y0
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, DX
-	JMP         sweep22
+	JMP         sweep27
 
-swept23:
+swept28:
 	TESTQ       DX, DX
-	JZ          done24
+	JZ          done29
 	LEAQ        laneMasks<>+0(SB), BX
 	NEGQ        DX
 	VMOVUPD     32(BX)(DX*8), Y4
@@ -693,7 +741,7 @@ swept23:
 	VMASKMOVPD  (CX), Y4, Y4
 	VFMADD231PD Y4, Y5, Y0
 
-done24:
+done29:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -727,9 +775,9 @@ TEXT ·dot4AVX2(SB), NOSPLIT, $0-64
 	VXORPD Y7, Y7, Y7
 	MOVQ   n+0(FP), CX
 
-sweep25:
+sweep30:
 	CMPQ        CX, $0x08
-	JL          swept26
+	JL          swept31
 	VMOVUPD     (AX), Y8
 	VMOVUPD     (DX), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -754,12 +802,12 @@ sweep25:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, CX
-	JMP         sweep25
+	JMP         sweep30
 
-swept26:
-sweep27:
+swept31:
+sweep32:
 	CMPQ        CX, $0x04
-	JL          swept28
+	JL          swept33
 	VMOVUPD     (AX), Y8
 	VMOVUPD     (DX), Y9
 	VFMADD231PD Y9, Y8, Y0
@@ -775,11 +823,11 @@ sweep27:
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, CX
-	JMP         sweep27
+	JMP         sweep32
 
-swept28:
+swept33:
 	TESTQ       CX, CX
-	JZ          done29
+	JZ          done34
 	LEAQ        laneMasks<>+0(SB), R8
 	NEGQ        CX
 	VMOVUPD     32(R8)(CX*8), Y8
@@ -793,7 +841,7 @@ swept28:
 	VMASKMOVPD  (DI), Y8, Y8
 	VFMADD231PD Y8, Y9, Y6
 
-done29:
+done34:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -825,9 +873,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-32
 	VBROADCASTSD alpha+8(FP), Y0
 	MOVQ         n+0(FP), DX
 
-sweep30:
+sweep35:
 	CMPQ        DX, $0x10
-	JL          swept31
+	JL          swept36
 	VMOVUPD     (CX), Y1
 	VMOVUPD     (AX), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -847,12 +895,29 @@ sweep30:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x10, DX
-	JMP         sweep30
+	JMP         sweep35
 
-swept31:
-sweep32:
+swept36:
+sweep37:
+	CMPQ        DX, $0x08
+	JL          swept38
+	VMOVUPD     (CX), Y1
+	VMOVUPD     (AX), Y2
+	VFMADD231PD Y2, Y0, Y1
+	VMOVUPD     Y1, (CX)
+	VMOVUPD     32(CX), Y1
+	VMOVUPD     32(AX), Y2
+	VFMADD231PD Y2, Y0, Y1
+	VMOVUPD     Y1, 32(CX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	SUBQ        $0x08, DX
+	JMP         sweep37
+
+swept38:
+sweep39:
 	CMPQ        DX, $0x04
-	JL          swept33
+	JL          swept40
 	VMOVUPD     (CX), Y1
 	VMOVUPD     (AX), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -860,11 +925,11 @@ sweep32:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x04, DX
-	JMP         sweep32
+	JMP         sweep39
 
-swept33:
+swept40:
 	TESTQ       DX, DX
-	JZ          done34
+	JZ          done41
 	LEAQ        laneMasks<>+0(SB), BX
 	NEGQ        DX
 	VMOVUPD     32(BX)(DX*8), Y1
@@ -873,7 +938,7 @@ swept33:
 	VFMADD231PD Y3, Y0, Y2
 	VMASKMOVPD  Y2, Y1, (CX)
 
-done34:
+done41:
 	VZEROUPPER
 	RET
 
@@ -886,9 +951,9 @@ TEXT ·mulAVX2(SB), NOSPLIT, $0-40
 	VBROADCASTSD alpha+32(FP), Y0
 	MOVQ         n+0(FP), BX
 
-sweep35:
+sweep42:
 	CMPQ    BX, $0x10
-	JL      swept36
+	JL      swept43
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VMULPD  Y2, Y1, Y1
@@ -913,12 +978,32 @@ sweep35:
 	ADDQ    $0x00000080, CX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x10, BX
-	JMP     sweep35
+	JMP     sweep42
 
-swept36:
-sweep37:
+swept43:
+sweep44:
+	CMPQ    BX, $0x08
+	JL      swept45
+	VMOVUPD (CX), Y1
+	VMOVUPD (DX), Y2
+	VMULPD  Y2, Y1, Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, (AX)
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 32(DX), Y2
+	VMULPD  Y2, Y1, Y1
+	VMULPD  Y0, Y1, Y1
+	VMOVUPD Y1, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	ADDQ    $0x00000040, DX
+	SUBQ    $0x08, BX
+	JMP     sweep44
+
+swept45:
+sweep46:
 	CMPQ    BX, $0x04
-	JL      swept38
+	JL      swept47
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VMULPD  Y2, Y1, Y1
@@ -928,11 +1013,11 @@ sweep37:
 	ADDQ    $0x00000020, CX
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x04, BX
-	JMP     sweep37
+	JMP     sweep46
 
-swept38:
+swept47:
 	TESTQ      BX, BX
-	JZ         done39
+	JZ         done48
 	LEAQ       laneMasks<>+0(SB), SI
 	NEGQ       BX
 	VMOVUPD    32(SI)(BX*8), Y1
@@ -942,7 +1027,7 @@ swept38:
 	VMULPD     Y0, Y2, Y2
 	VMASKMOVPD Y2, Y1, (AX)
 
-done39:
+done48:
 	VZEROUPPER
 	RET
 
@@ -957,14 +1042,14 @@ TEXT ·copyRowsAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, BX
 	MOVQ rows+32(FP), SI
 
-loop40:
+loop49:
 	MOVQ AX, DI
 	MOVQ DX, R8
 	MOVQ cols+40(FP), R9
 
-sweep41:
+sweep50:
 	CMPQ    R9, $0x0c
-	JL      swept42
+	JL      swept51
 	VMOVUPD (R8), Y0
 	VMOVUPD Y0, (DI)
 	VMOVUPD 32(R8), Y0
@@ -974,33 +1059,33 @@ sweep41:
 	ADDQ    $0x00000060, DI
 	ADDQ    $0x00000060, R8
 	SUBQ    $0x0c, R9
-	JMP     sweep41
+	JMP     sweep50
 
-swept42:
-sweep43:
+swept51:
+sweep52:
 	CMPQ    R9, $0x04
-	JL      swept44
+	JL      swept53
 	VMOVUPD (R8), Y0
 	VMOVUPD Y0, (DI)
 	ADDQ    $0x00000020, DI
 	ADDQ    $0x00000020, R8
 	SUBQ    $0x04, R9
-	JMP     sweep43
+	JMP     sweep52
 
-swept44:
+swept53:
 	TESTQ      R9, R9
-	JZ         done45
+	JZ         done54
 	LEAQ       laneMasks<>+0(SB), R10
 	NEGQ       R9
 	VMOVUPD    32(R10)(R9*8), Y0
 	VMASKMOVPD (R8), Y0, Y1
 	VMASKMOVPD Y1, Y0, (DI)
 
-done45:
+done54:
 	ADDQ CX, AX
 	ADDQ BX, DX
 	DECQ SI
-	JNZ  loop40
+	JNZ  loop49
 	VZEROUPPER
 	RET
 
@@ -1017,11 +1102,11 @@ TEXT ·sparseAVX2(SB), NOSPLIT, $0-81
 	MOVB         $0x00, ret+80(FP)
 	MOVQ         rows+64(FP), R11
 
-loop47:
+loop56:
 	MOVL   (DX), R8
 	MOVL   4(DX), R9
 	CMPQ   R9, count+48(FP)
-	JHI    done46
+	JHI    done55
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -1031,12 +1116,12 @@ loop47:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 	CMPQ   R8, R9
-	JCC    summed49
+	JCC    summed58
 
-entry48:
+entry57:
 	MOVL         (BX)(R8*4), R10
 	CMPQ         R10, srcRows+16(FP)
-	JCC          done46
+	JCC          done55
 	SHLQ         $0x08, R10
 	ADDQ         CX, R10
 	VBROADCASTSD (SI)(R8*8), Y9
@@ -1050,9 +1135,9 @@ entry48:
 	VFMADD231PD  224(R10), Y9, Y8
 	INCQ         R8
 	CMPQ         R8, R9
-	JCS          entry48
+	JCS          entry57
 
-summed49:
+summed58:
 	VBROADCASTSD (DI), Y9
 	VADDPD       Y9, Y1, Y1
 	VMAXPD       Y1, Y0, Y1
@@ -1082,10 +1167,10 @@ summed49:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, DI
 	DECQ         R11
-	JNZ          loop47
+	JNZ          loop56
 	MOVB         $0x01, ret+80(FP)
 
-done46:
+done55:
 	VZEROUPPER
 	RET
 
@@ -1095,281 +1180,273 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-16
 	MOVQ x+8(FP), AX
 	MOVQ n+0(FP), CX
 
-sweep50:
+sweep59:
 	CMPQ         CX, $0x0c
-	JL           swept51
+	JL           swept60
 	VMOVUPD      (AX), Y0
-	VBROADCASTSD constant52<>+0(SB), Y1
+	VBROADCASTSD constant61<>+0(SB), Y1
 	VMINPD       Y0, Y1, Y0
-	VBROADCASTSD constant53<>+0(SB), Y1
+	VBROADCASTSD constant62<>+0(SB), Y1
 	VMAXPD       Y0, Y1, Y0
 	VMOVUPD      32(AX), Y1
-	VBROADCASTSD constant52<>+0(SB), Y2
+	VBROADCASTSD constant61<>+0(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constant53<>+0(SB), Y2
+	VBROADCASTSD constant62<>+0(SB), Y2
 	VMAXPD       Y1, Y2, Y1
 	VMOVUPD      64(AX), Y2
-	VBROADCASTSD constant52<>+0(SB), Y3
+	VBROADCASTSD constant61<>+0(SB), Y3
 	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constant53<>+0(SB), Y3
+	VBROADCASTSD constant62<>+0(SB), Y3
 	VMAXPD       Y2, Y3, Y2
-	VXORPD       Y3, Y3, Y3
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
-	VBROADCASTSD constant54<>+0(SB), Y6
-	VBROADCASTSD constant55<>+0(SB), Y7
-	VFMADD231PD  Y7, Y0, Y6
-	VBROADCASTSD constant54<>+0(SB), Y7
-	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constant56<>+0(SB), Y8
-	VFNMADD231PD Y8, Y7, Y0
-	VBROADCASTSD constant57<>+0(SB), Y8
-	VFNMADD231PD Y8, Y7, Y0
-	VPSLLQ       $0x34, Y6, Y6
-	VBROADCASTSD constant54<>+0(SB), Y7
-	VBROADCASTSD constant55<>+0(SB), Y8
-	VFMADD231PD  Y8, Y1, Y7
-	VBROADCASTSD constant54<>+0(SB), Y8
+	VBROADCASTSD constant63<>+0(SB), Y3
+	VBROADCASTSD constant64<>+0(SB), Y4
+	VFMADD231PD  Y4, Y0, Y3
+	VBROADCASTSD constant63<>+0(SB), Y4
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD constant65<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VBROADCASTSD constant66<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD constant67<>+0(SB), Y4
+	VBROADCASTSD constant63<>+0(SB), Y5
+	VBROADCASTSD constant64<>+0(SB), Y6
+	VFMADD231PD  Y6, Y1, Y5
+	VBROADCASTSD constant63<>+0(SB), Y6
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constant65<>+0(SB), Y7
+	VFNMADD231PD Y7, Y6, Y1
+	VBROADCASTSD constant66<>+0(SB), Y7
+	VFNMADD231PD Y7, Y6, Y1
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD constant67<>+0(SB), Y6
+	VBROADCASTSD constant63<>+0(SB), Y7
+	VBROADCASTSD constant64<>+0(SB), Y8
+	VFMADD231PD  Y8, Y2, Y7
+	VBROADCASTSD constant63<>+0(SB), Y8
 	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constant56<>+0(SB), Y9
-	VFNMADD231PD Y9, Y8, Y1
-	VBROADCASTSD constant57<>+0(SB), Y9
-	VFNMADD231PD Y9, Y8, Y1
-	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constant54<>+0(SB), Y8
-	VBROADCASTSD constant55<>+0(SB), Y9
-	VFMADD231PD  Y9, Y2, Y8
-	VBROADCASTSD constant54<>+0(SB), Y9
-	VSUBPD       Y9, Y8, Y9
-	VBROADCASTSD constant56<>+0(SB), Y10
-	VFNMADD231PD Y10, Y9, Y2
-	VBROADCASTSD constant57<>+0(SB), Y10
-	VFNMADD231PD Y10, Y9, Y2
-	VPSLLQ       $0x34, Y8, Y8
-	VBROADCASTSD constant58<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
-	VBROADCASTSD constant59<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
-	VBROADCASTSD constant60<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
-	VBROADCASTSD constant61<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
-	VBROADCASTSD constant62<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
-	VBROADCASTSD constant63<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
-	VBROADCASTSD constant64<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
 	VBROADCASTSD constant65<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
+	VFNMADD231PD Y9, Y8, Y2
 	VBROADCASTSD constant66<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
-	VBROADCASTSD constant67<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
+	VFNMADD231PD Y9, Y8, Y2
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD constant67<>+0(SB), Y8
 	VBROADCASTSD constant68<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
 	VBROADCASTSD constant69<>+0(SB), Y9
-	VFMADD213PD  Y9, Y0, Y3
-	VFMADD213PD  Y9, Y1, Y4
-	VFMADD213PD  Y9, Y2, Y5
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant70<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant71<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant72<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant73<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant74<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant75<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant76<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant77<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant78<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
 	VMULPD       Y0, Y0, Y9
-	VFMADD213PD  Y0, Y9, Y3
+	VFMADD213PD  Y0, Y9, Y4
 	VMULPD       Y1, Y1, Y0
-	VFMADD213PD  Y1, Y0, Y4
+	VFMADD213PD  Y1, Y0, Y6
 	VMULPD       Y2, Y2, Y0
-	VFMADD213PD  Y2, Y0, Y5
-	VFMADD213PD  Y6, Y6, Y3
-	VMOVUPD      Y3, (AX)
-	VFMADD213PD  Y7, Y7, Y4
-	VMOVUPD      Y4, 32(AX)
-	VFMADD213PD  Y8, Y8, Y5
-	VMOVUPD      Y5, 64(AX)
+	VFMADD213PD  Y2, Y0, Y8
+	VFMADD213PD  Y3, Y3, Y4
+	VMOVUPD      Y4, (AX)
+	VFMADD213PD  Y5, Y5, Y6
+	VMOVUPD      Y6, 32(AX)
+	VFMADD213PD  Y7, Y7, Y8
+	VMOVUPD      Y8, 64(AX)
 	ADDQ         $0x00000060, AX
 	SUBQ         $0x0c, CX
-	JMP          sweep50
+	JMP          sweep59
 
-swept51:
-sweep70:
+swept60:
+sweep79:
 	CMPQ         CX, $0x04
-	JL           swept71
+	JL           swept80
 	VMOVUPD      (AX), Y0
-	VBROADCASTSD constant52<>+0(SB), Y1
+	VBROADCASTSD constant61<>+0(SB), Y1
 	VMINPD       Y0, Y1, Y0
-	VBROADCASTSD constant53<>+0(SB), Y1
+	VBROADCASTSD constant62<>+0(SB), Y1
 	VMAXPD       Y0, Y1, Y0
-	VXORPD       Y1, Y1, Y1
-	VBROADCASTSD constant54<>+0(SB), Y2
-	VBROADCASTSD constant55<>+0(SB), Y3
-	VFMADD231PD  Y3, Y0, Y2
-	VBROADCASTSD constant54<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constant56<>+0(SB), Y4
-	VFNMADD231PD Y4, Y3, Y0
-	VBROADCASTSD constant57<>+0(SB), Y4
-	VFNMADD231PD Y4, Y3, Y0
-	VPSLLQ       $0x34, Y2, Y2
-	VBROADCASTSD constant58<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant59<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant60<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant61<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant62<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant63<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant64<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
+	VBROADCASTSD constant63<>+0(SB), Y1
+	VBROADCASTSD constant64<>+0(SB), Y2
+	VFMADD231PD  Y2, Y0, Y1
+	VBROADCASTSD constant63<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
 	VBROADCASTSD constant65<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
+	VFNMADD231PD Y3, Y2, Y0
 	VBROADCASTSD constant66<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant67<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
+	VFNMADD231PD Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VBROADCASTSD constant67<>+0(SB), Y2
 	VBROADCASTSD constant68<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
+	VFMADD213PD  Y3, Y0, Y2
 	VBROADCASTSD constant69<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant70<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant71<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant72<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant73<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant74<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant75<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant76<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant77<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant78<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
 	VMULPD       Y0, Y0, Y3
-	VFMADD213PD  Y0, Y3, Y1
-	VFMADD213PD  Y2, Y2, Y1
-	VMOVUPD      Y1, (AX)
+	VFMADD213PD  Y0, Y3, Y2
+	VFMADD213PD  Y1, Y1, Y2
+	VMOVUPD      Y2, (AX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
-	JMP          sweep70
+	JMP          sweep79
 
-swept71:
+swept80:
 	TESTQ        CX, CX
-	JZ           done72
+	JZ           done81
 	LEAQ         laneMasks<>+0(SB), DX
 	NEGQ         CX
 	VMOVUPD      32(DX)(CX*8), Y0
 	VMASKMOVPD   (AX), Y0, Y1
-	VBROADCASTSD constant52<>+0(SB), Y2
+	VBROADCASTSD constant61<>+0(SB), Y2
 	VMINPD       Y1, Y2, Y1
-	VBROADCASTSD constant53<>+0(SB), Y2
+	VBROADCASTSD constant62<>+0(SB), Y2
 	VMAXPD       Y1, Y2, Y1
-	VXORPD       Y2, Y2, Y2
-	VBROADCASTSD constant54<>+0(SB), Y3
-	VBROADCASTSD constant55<>+0(SB), Y4
-	VFMADD231PD  Y4, Y1, Y3
-	VBROADCASTSD constant54<>+0(SB), Y4
-	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constant56<>+0(SB), Y5
-	VFNMADD231PD Y5, Y4, Y1
-	VBROADCASTSD constant57<>+0(SB), Y5
-	VFNMADD231PD Y5, Y4, Y1
-	VPSLLQ       $0x34, Y3, Y3
-	VBROADCASTSD constant58<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant59<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant60<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant61<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant62<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant63<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant64<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VBROADCASTSD constant63<>+0(SB), Y2
+	VBROADCASTSD constant64<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y2
+	VBROADCASTSD constant63<>+0(SB), Y3
+	VSUBPD       Y3, Y2, Y3
 	VBROADCASTSD constant65<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFNMADD231PD Y4, Y3, Y1
 	VBROADCASTSD constant66<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant67<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFNMADD231PD Y4, Y3, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VBROADCASTSD constant67<>+0(SB), Y3
 	VBROADCASTSD constant68<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFMADD213PD  Y4, Y1, Y3
 	VBROADCASTSD constant69<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant70<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant71<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant72<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant73<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant74<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant75<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant76<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant77<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant78<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
 	VMULPD       Y1, Y1, Y4
-	VFMADD213PD  Y1, Y4, Y2
-	VFMADD213PD  Y3, Y3, Y2
-	VMASKMOVPD   Y2, Y0, (AX)
+	VFMADD213PD  Y1, Y4, Y3
+	VFMADD213PD  Y2, Y2, Y3
+	VMASKMOVPD   Y3, Y0, (AX)
 
-done72:
+done81:
 	VZEROUPPER
 	RET
 
-DATA constant52<>+0(SB)/8, $0x4086200000000000
-GLOBL constant52<>(SB), RODATA|NOPTR, $8
-
-DATA constant53<>+0(SB)/8, $0xc086200000000000
-GLOBL constant53<>(SB), RODATA|NOPTR, $8
-
-DATA constant54<>+0(SB)/8, $0x43380000000003ff
-GLOBL constant54<>(SB), RODATA|NOPTR, $8
-
-DATA constant55<>+0(SB)/8, $0x3ff71547652b82fe
-GLOBL constant55<>(SB), RODATA|NOPTR, $8
-
-DATA constant56<>+0(SB)/8, $0x3fe62e42fee00000
-GLOBL constant56<>(SB), RODATA|NOPTR, $8
-
-DATA constant57<>+0(SB)/8, $0x3dea39ef35793c76
-GLOBL constant57<>(SB), RODATA|NOPTR, $8
-
-DATA constant58<>+0(SB)/8, $0x3de6124613a86d09
-GLOBL constant58<>(SB), RODATA|NOPTR, $8
-
-DATA constant59<>+0(SB)/8, $0x3e21eed8eff8d898
-GLOBL constant59<>(SB), RODATA|NOPTR, $8
-
-DATA constant60<>+0(SB)/8, $0x3e5ae64567f544e4
-GLOBL constant60<>(SB), RODATA|NOPTR, $8
-
-DATA constant61<>+0(SB)/8, $0x3e927e4fb7789f5c
+DATA constant61<>+0(SB)/8, $0x4086200000000000
 GLOBL constant61<>(SB), RODATA|NOPTR, $8
 
-DATA constant62<>+0(SB)/8, $0x3ec71de3a556c734
+DATA constant62<>+0(SB)/8, $0xc086200000000000
 GLOBL constant62<>(SB), RODATA|NOPTR, $8
 
-DATA constant63<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA constant63<>+0(SB)/8, $0x43380000000003ff
 GLOBL constant63<>(SB), RODATA|NOPTR, $8
 
-DATA constant64<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA constant64<>+0(SB)/8, $0x3ff71547652b82fe
 GLOBL constant64<>(SB), RODATA|NOPTR, $8
 
-DATA constant65<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA constant65<>+0(SB)/8, $0x3fe62e42fee00000
 GLOBL constant65<>(SB), RODATA|NOPTR, $8
 
-DATA constant66<>+0(SB)/8, $0x3f81111111111111
+DATA constant66<>+0(SB)/8, $0x3dea39ef35793c76
 GLOBL constant66<>(SB), RODATA|NOPTR, $8
 
-DATA constant67<>+0(SB)/8, $0x3fa5555555555555
+DATA constant67<>+0(SB)/8, $0x3de6124613a86d09
 GLOBL constant67<>(SB), RODATA|NOPTR, $8
 
-DATA constant68<>+0(SB)/8, $0x3fc5555555555555
+DATA constant68<>+0(SB)/8, $0x3e21eed8eff8d898
 GLOBL constant68<>(SB), RODATA|NOPTR, $8
 
-DATA constant69<>+0(SB)/8, $0x3fe0000000000000
+DATA constant69<>+0(SB)/8, $0x3e5ae64567f544e4
 GLOBL constant69<>(SB), RODATA|NOPTR, $8
+
+DATA constant70<>+0(SB)/8, $0x3e927e4fb7789f5c
+GLOBL constant70<>(SB), RODATA|NOPTR, $8
+
+DATA constant71<>+0(SB)/8, $0x3ec71de3a556c734
+GLOBL constant71<>(SB), RODATA|NOPTR, $8
+
+DATA constant72<>+0(SB)/8, $0x3efa01a01a01a01a
+GLOBL constant72<>(SB), RODATA|NOPTR, $8
+
+DATA constant73<>+0(SB)/8, $0x3f2a01a01a01a01a
+GLOBL constant73<>(SB), RODATA|NOPTR, $8
+
+DATA constant74<>+0(SB)/8, $0x3f56c16c16c16c17
+GLOBL constant74<>(SB), RODATA|NOPTR, $8
+
+DATA constant75<>+0(SB)/8, $0x3f81111111111111
+GLOBL constant75<>(SB), RODATA|NOPTR, $8
+
+DATA constant76<>+0(SB)/8, $0x3fa5555555555555
+GLOBL constant76<>(SB), RODATA|NOPTR, $8
+
+DATA constant77<>+0(SB)/8, $0x3fc5555555555555
+GLOBL constant77<>(SB), RODATA|NOPTR, $8
+
+DATA constant78<>+0(SB)/8, $0x3fe0000000000000
+GLOBL constant78<>(SB), RODATA|NOPTR, $8
 
 // func logAVX2(n int, x *float64)
 // Requires: AVX, AVX2, FMA3
@@ -1377,257 +1454,498 @@ TEXT ·logAVX2(SB), NOSPLIT, $0-16
 	MOVQ x+8(FP), AX
 	MOVQ n+0(FP), CX
 
-sweep73:
+sweep82:
 	CMPQ         CX, $0x08
-	JL           swept74
+	JL           swept83
 	VMOVUPD      (AX), Y0
-	VBROADCASTSD constant75<>+0(SB), Y3
-	VBROADCASTSD constant76<>+0(SB), Y1
+	VBROADCASTSD constant84<>+0(SB), Y3
+	VBROADCASTSD constant85<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VPSRLQ       $0x34, Y0, Y1
-	VBROADCASTSD constant77<>+0(SB), Y2
+	VBROADCASTSD constant86<>+0(SB), Y2
 	VORPD        Y2, Y1, Y1
-	VBROADCASTSD constant78<>+0(SB), Y2
+	VBROADCASTSD constant87<>+0(SB), Y2
 	VSUBPD       Y2, Y1, Y1
-	VBROADCASTSD constant79<>+0(SB), Y2
+	VBROADCASTSD constant88<>+0(SB), Y2
 	VANDPD       Y2, Y0, Y0
-	VBROADCASTSD constant80<>+0(SB), Y2
+	VBROADCASTSD constant89<>+0(SB), Y2
 	VPADDQ       Y2, Y0, Y0
-	VBROADCASTSD constant81<>+0(SB), Y2
+	VBROADCASTSD constant90<>+0(SB), Y2
 	VADDPD       Y2, Y0, Y2
-	VBROADCASTSD constant81<>+0(SB), Y4
+	VBROADCASTSD constant90<>+0(SB), Y4
 	VSUBPD       Y4, Y0, Y0
 	VDIVPD       Y2, Y0, Y0
 	VMULPD       Y0, Y0, Y2
-	VBROADCASTSD constant82<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant83<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant84<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant85<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant86<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant87<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant88<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant89<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant90<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
 	VBROADCASTSD constant91<>+0(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant92<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant93<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant94<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant95<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant96<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant97<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant98<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant99<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant100<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
 	VMULPD       Y0, Y3, Y3
-	VBROADCASTSD constant92<>+0(SB), Y0
+	VBROADCASTSD constant101<>+0(SB), Y0
 	VFMADD231PD  Y0, Y1, Y3
 	VMOVUPD      Y3, (AX)
 	VMOVUPD      32(AX), Y0
-	VBROADCASTSD constant75<>+0(SB), Y3
-	VBROADCASTSD constant76<>+0(SB), Y1
+	VBROADCASTSD constant84<>+0(SB), Y3
+	VBROADCASTSD constant85<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VPSRLQ       $0x34, Y0, Y1
-	VBROADCASTSD constant77<>+0(SB), Y2
+	VBROADCASTSD constant86<>+0(SB), Y2
 	VORPD        Y2, Y1, Y1
-	VBROADCASTSD constant78<>+0(SB), Y2
+	VBROADCASTSD constant87<>+0(SB), Y2
 	VSUBPD       Y2, Y1, Y1
-	VBROADCASTSD constant79<>+0(SB), Y2
+	VBROADCASTSD constant88<>+0(SB), Y2
 	VANDPD       Y2, Y0, Y0
-	VBROADCASTSD constant80<>+0(SB), Y2
+	VBROADCASTSD constant89<>+0(SB), Y2
 	VPADDQ       Y2, Y0, Y0
-	VBROADCASTSD constant81<>+0(SB), Y2
+	VBROADCASTSD constant90<>+0(SB), Y2
 	VADDPD       Y2, Y0, Y2
-	VBROADCASTSD constant81<>+0(SB), Y4
+	VBROADCASTSD constant90<>+0(SB), Y4
 	VSUBPD       Y4, Y0, Y0
 	VDIVPD       Y2, Y0, Y0
 	VMULPD       Y0, Y0, Y2
-	VBROADCASTSD constant82<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant83<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant84<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant85<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant86<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant87<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant88<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant89<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant90<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
 	VBROADCASTSD constant91<>+0(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant92<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant93<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant94<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant95<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant96<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant97<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant98<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant99<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant100<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
 	VMULPD       Y0, Y3, Y3
-	VBROADCASTSD constant92<>+0(SB), Y0
+	VBROADCASTSD constant101<>+0(SB), Y0
 	VFMADD231PD  Y0, Y1, Y3
 	VMOVUPD      Y3, 32(AX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
-	JMP          sweep73
+	JMP          sweep82
 
-swept74:
-sweep93:
+swept83:
+sweep102:
 	CMPQ         CX, $0x04
-	JL           swept94
+	JL           swept103
 	VMOVUPD      (AX), Y0
-	VBROADCASTSD constant75<>+0(SB), Y3
-	VBROADCASTSD constant76<>+0(SB), Y1
+	VBROADCASTSD constant84<>+0(SB), Y3
+	VBROADCASTSD constant85<>+0(SB), Y1
 	VPADDQ       Y1, Y0, Y0
 	VPSRLQ       $0x34, Y0, Y1
-	VBROADCASTSD constant77<>+0(SB), Y2
+	VBROADCASTSD constant86<>+0(SB), Y2
 	VORPD        Y2, Y1, Y1
-	VBROADCASTSD constant78<>+0(SB), Y2
+	VBROADCASTSD constant87<>+0(SB), Y2
 	VSUBPD       Y2, Y1, Y1
-	VBROADCASTSD constant79<>+0(SB), Y2
+	VBROADCASTSD constant88<>+0(SB), Y2
 	VANDPD       Y2, Y0, Y0
-	VBROADCASTSD constant80<>+0(SB), Y2
+	VBROADCASTSD constant89<>+0(SB), Y2
 	VPADDQ       Y2, Y0, Y0
-	VBROADCASTSD constant81<>+0(SB), Y2
+	VBROADCASTSD constant90<>+0(SB), Y2
 	VADDPD       Y2, Y0, Y2
-	VBROADCASTSD constant81<>+0(SB), Y4
+	VBROADCASTSD constant90<>+0(SB), Y4
 	VSUBPD       Y4, Y0, Y0
 	VDIVPD       Y2, Y0, Y0
 	VMULPD       Y0, Y0, Y2
-	VBROADCASTSD constant82<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant83<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant84<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant85<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant86<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant87<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant88<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant89<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
-	VBROADCASTSD constant90<>+0(SB), Y4
-	VFMADD213PD  Y4, Y2, Y3
 	VBROADCASTSD constant91<>+0(SB), Y4
 	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant92<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant93<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant94<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant95<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant96<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant97<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant98<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant99<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
+	VBROADCASTSD constant100<>+0(SB), Y4
+	VFMADD213PD  Y4, Y2, Y3
 	VMULPD       Y0, Y3, Y3
-	VBROADCASTSD constant92<>+0(SB), Y0
+	VBROADCASTSD constant101<>+0(SB), Y0
 	VFMADD231PD  Y0, Y1, Y3
 	VMOVUPD      Y3, (AX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
-	JMP          sweep93
+	JMP          sweep102
 
-swept94:
+swept103:
 	TESTQ        CX, CX
-	JZ           done95
+	JZ           done104
 	LEAQ         laneMasks<>+0(SB), DX
 	NEGQ         CX
 	VMOVUPD      32(DX)(CX*8), Y0
 	VMASKMOVPD   (AX), Y0, Y1
-	VBROADCASTSD constant75<>+0(SB), Y4
-	VBROADCASTSD constant76<>+0(SB), Y2
+	VBROADCASTSD constant84<>+0(SB), Y4
+	VBROADCASTSD constant85<>+0(SB), Y2
 	VPADDQ       Y2, Y1, Y1
 	VPSRLQ       $0x34, Y1, Y2
-	VBROADCASTSD constant77<>+0(SB), Y3
+	VBROADCASTSD constant86<>+0(SB), Y3
 	VORPD        Y3, Y2, Y2
-	VBROADCASTSD constant78<>+0(SB), Y3
+	VBROADCASTSD constant87<>+0(SB), Y3
 	VSUBPD       Y3, Y2, Y2
-	VBROADCASTSD constant79<>+0(SB), Y3
+	VBROADCASTSD constant88<>+0(SB), Y3
 	VANDPD       Y3, Y1, Y1
-	VBROADCASTSD constant80<>+0(SB), Y3
+	VBROADCASTSD constant89<>+0(SB), Y3
 	VPADDQ       Y3, Y1, Y1
-	VBROADCASTSD constant81<>+0(SB), Y3
+	VBROADCASTSD constant90<>+0(SB), Y3
 	VADDPD       Y3, Y1, Y3
-	VBROADCASTSD constant81<>+0(SB), Y5
+	VBROADCASTSD constant90<>+0(SB), Y5
 	VSUBPD       Y5, Y1, Y1
 	VDIVPD       Y3, Y1, Y1
 	VMULPD       Y1, Y1, Y3
-	VBROADCASTSD constant82<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constant83<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constant84<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constant85<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constant86<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constant87<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constant88<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constant89<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
-	VBROADCASTSD constant90<>+0(SB), Y5
-	VFMADD213PD  Y5, Y3, Y4
 	VBROADCASTSD constant91<>+0(SB), Y5
 	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constant92<>+0(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constant93<>+0(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constant94<>+0(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constant95<>+0(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constant96<>+0(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constant97<>+0(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constant98<>+0(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constant99<>+0(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
+	VBROADCASTSD constant100<>+0(SB), Y5
+	VFMADD213PD  Y5, Y3, Y4
 	VMULPD       Y1, Y4, Y4
-	VBROADCASTSD constant92<>+0(SB), Y1
+	VBROADCASTSD constant101<>+0(SB), Y1
 	VFMADD231PD  Y1, Y2, Y4
 	VMASKMOVPD   Y4, Y0, (AX)
 
-done95:
+done104:
 	VZEROUPPER
 	RET
 
-DATA constant75<>+0(SB)/8, $0x3fb8618618618618
-GLOBL constant75<>(SB), RODATA|NOPTR, $8
-
-DATA constant76<>+0(SB)/8, $0x00095f619980c433
-GLOBL constant76<>(SB), RODATA|NOPTR, $8
-
-DATA constant77<>+0(SB)/8, $0x4330000000000000
-GLOBL constant77<>(SB), RODATA|NOPTR, $8
-
-DATA constant78<>+0(SB)/8, $0x43300000000003ff
-GLOBL constant78<>(SB), RODATA|NOPTR, $8
-
-DATA constant79<>+0(SB)/8, $0x000fffffffffffff
-GLOBL constant79<>(SB), RODATA|NOPTR, $8
-
-DATA constant80<>+0(SB)/8, $0x3fe6a09e667f3bcd
-GLOBL constant80<>(SB), RODATA|NOPTR, $8
-
-DATA constant81<>+0(SB)/8, $0x3ff0000000000000
-GLOBL constant81<>(SB), RODATA|NOPTR, $8
-
-DATA constant82<>+0(SB)/8, $0x3fbaf286bca1af28
-GLOBL constant82<>(SB), RODATA|NOPTR, $8
-
-DATA constant83<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
-GLOBL constant83<>(SB), RODATA|NOPTR, $8
-
-DATA constant84<>+0(SB)/8, $0x3fc1111111111111
+DATA constant84<>+0(SB)/8, $0x3fb8618618618618
 GLOBL constant84<>(SB), RODATA|NOPTR, $8
 
-DATA constant85<>+0(SB)/8, $0x3fc3b13b13b13b14
+DATA constant85<>+0(SB)/8, $0x00095f619980c433
 GLOBL constant85<>(SB), RODATA|NOPTR, $8
 
-DATA constant86<>+0(SB)/8, $0x3fc745d1745d1746
+DATA constant86<>+0(SB)/8, $0x4330000000000000
 GLOBL constant86<>(SB), RODATA|NOPTR, $8
 
-DATA constant87<>+0(SB)/8, $0x3fcc71c71c71c71c
+DATA constant87<>+0(SB)/8, $0x43300000000003ff
 GLOBL constant87<>(SB), RODATA|NOPTR, $8
 
-DATA constant88<>+0(SB)/8, $0x3fd2492492492492
+DATA constant88<>+0(SB)/8, $0x000fffffffffffff
 GLOBL constant88<>(SB), RODATA|NOPTR, $8
 
-DATA constant89<>+0(SB)/8, $0x3fd999999999999a
+DATA constant89<>+0(SB)/8, $0x3fe6a09e667f3bcd
 GLOBL constant89<>(SB), RODATA|NOPTR, $8
 
-DATA constant90<>+0(SB)/8, $0x3fe5555555555555
+DATA constant90<>+0(SB)/8, $0x3ff0000000000000
 GLOBL constant90<>(SB), RODATA|NOPTR, $8
 
-DATA constant91<>+0(SB)/8, $0x4000000000000000
+DATA constant91<>+0(SB)/8, $0x3fbaf286bca1af28
 GLOBL constant91<>(SB), RODATA|NOPTR, $8
 
-DATA constant92<>+0(SB)/8, $0x3fe62e42fefa39ef
+DATA constant92<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
 GLOBL constant92<>(SB), RODATA|NOPTR, $8
+
+DATA constant93<>+0(SB)/8, $0x3fc1111111111111
+GLOBL constant93<>(SB), RODATA|NOPTR, $8
+
+DATA constant94<>+0(SB)/8, $0x3fc3b13b13b13b14
+GLOBL constant94<>(SB), RODATA|NOPTR, $8
+
+DATA constant95<>+0(SB)/8, $0x3fc745d1745d1746
+GLOBL constant95<>(SB), RODATA|NOPTR, $8
+
+DATA constant96<>+0(SB)/8, $0x3fcc71c71c71c71c
+GLOBL constant96<>(SB), RODATA|NOPTR, $8
+
+DATA constant97<>+0(SB)/8, $0x3fd2492492492492
+GLOBL constant97<>(SB), RODATA|NOPTR, $8
+
+DATA constant98<>+0(SB)/8, $0x3fd999999999999a
+GLOBL constant98<>(SB), RODATA|NOPTR, $8
+
+DATA constant99<>+0(SB)/8, $0x3fe5555555555555
+GLOBL constant99<>(SB), RODATA|NOPTR, $8
+
+DATA constant100<>+0(SB)/8, $0x4000000000000000
+GLOBL constant100<>(SB), RODATA|NOPTR, $8
+
+DATA constant101<>+0(SB)/8, $0x3fe62e42fefa39ef
+GLOBL constant101<>(SB), RODATA|NOPTR, $8
+
+// func warpAVX2(n int, x *float64, bend float64, low float64, high float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·warpAVX2(SB), NOSPLIT, $0-40
+	MOVQ         x+8(FP), AX
+	VBROADCASTSD bend+16(FP), Y0
+	VBROADCASTSD constant90<>+0(SB), Y1
+	VBROADCASTSD low+24(FP), Y3
+	VBROADCASTSD high+32(FP), Y4
+	VDIVPD       Y0, Y1, Y2
+	MOVQ         n+0(FP), CX
+
+sweep105:
+	CMPQ         CX, $0x08
+	JL           swept106
+	VMOVUPD      (AX), Y5
+	VMINPD       Y5, Y4, Y6
+	VMAXPD       Y6, Y3, Y6
+	VFMADD213PD  Y1, Y0, Y6
+	VSUBPD       Y6, Y1, Y7
+	VFMADD231PD  Y5, Y0, Y7
+	VDIVPD       Y6, Y7, Y7
+	VBROADCASTSD constant84<>+0(SB), Y9
+	VBROADCASTSD constant85<>+0(SB), Y5
+	VPADDQ       Y5, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y5
+	VBROADCASTSD constant86<>+0(SB), Y8
+	VORPD        Y8, Y5, Y5
+	VBROADCASTSD constant87<>+0(SB), Y8
+	VSUBPD       Y8, Y5, Y5
+	VBROADCASTSD constant88<>+0(SB), Y8
+	VANDPD       Y8, Y6, Y6
+	VBROADCASTSD constant89<>+0(SB), Y8
+	VPADDQ       Y8, Y6, Y6
+	VBROADCASTSD constant90<>+0(SB), Y8
+	VADDPD       Y8, Y6, Y8
+	VBROADCASTSD constant90<>+0(SB), Y10
+	VSUBPD       Y10, Y6, Y6
+	VDIVPD       Y8, Y6, Y6
+	VMULPD       Y6, Y6, Y8
+	VBROADCASTSD constant91<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant92<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant93<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant94<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant95<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant96<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant97<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant98<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant99<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant100<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VBROADCASTSD constant101<>+0(SB), Y6
+	VFMADD231PD  Y6, Y5, Y9
+	VADDPD       Y9, Y7, Y7
+	VMULPD       Y2, Y7, Y7
+	VMOVUPD      Y7, (AX)
+	VMOVUPD      32(AX), Y5
+	VMINPD       Y5, Y4, Y6
+	VMAXPD       Y6, Y3, Y6
+	VFMADD213PD  Y1, Y0, Y6
+	VSUBPD       Y6, Y1, Y7
+	VFMADD231PD  Y5, Y0, Y7
+	VDIVPD       Y6, Y7, Y7
+	VBROADCASTSD constant84<>+0(SB), Y9
+	VBROADCASTSD constant85<>+0(SB), Y5
+	VPADDQ       Y5, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y5
+	VBROADCASTSD constant86<>+0(SB), Y8
+	VORPD        Y8, Y5, Y5
+	VBROADCASTSD constant87<>+0(SB), Y8
+	VSUBPD       Y8, Y5, Y5
+	VBROADCASTSD constant88<>+0(SB), Y8
+	VANDPD       Y8, Y6, Y6
+	VBROADCASTSD constant89<>+0(SB), Y8
+	VPADDQ       Y8, Y6, Y6
+	VBROADCASTSD constant90<>+0(SB), Y8
+	VADDPD       Y8, Y6, Y8
+	VBROADCASTSD constant90<>+0(SB), Y10
+	VSUBPD       Y10, Y6, Y6
+	VDIVPD       Y8, Y6, Y6
+	VMULPD       Y6, Y6, Y8
+	VBROADCASTSD constant91<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant92<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant93<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant94<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant95<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant96<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant97<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant98<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant99<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant100<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VBROADCASTSD constant101<>+0(SB), Y6
+	VFMADD231PD  Y6, Y5, Y9
+	VADDPD       Y9, Y7, Y7
+	VMULPD       Y2, Y7, Y7
+	VMOVUPD      Y7, 32(AX)
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x08, CX
+	JMP          sweep105
+
+swept106:
+sweep107:
+	CMPQ         CX, $0x04
+	JL           swept108
+	VMOVUPD      (AX), Y5
+	VMINPD       Y5, Y4, Y6
+	VMAXPD       Y6, Y3, Y6
+	VFMADD213PD  Y1, Y0, Y6
+	VSUBPD       Y6, Y1, Y7
+	VFMADD231PD  Y5, Y0, Y7
+	VDIVPD       Y6, Y7, Y7
+	VBROADCASTSD constant84<>+0(SB), Y9
+	VBROADCASTSD constant85<>+0(SB), Y5
+	VPADDQ       Y5, Y6, Y6
+	VPSRLQ       $0x34, Y6, Y5
+	VBROADCASTSD constant86<>+0(SB), Y8
+	VORPD        Y8, Y5, Y5
+	VBROADCASTSD constant87<>+0(SB), Y8
+	VSUBPD       Y8, Y5, Y5
+	VBROADCASTSD constant88<>+0(SB), Y8
+	VANDPD       Y8, Y6, Y6
+	VBROADCASTSD constant89<>+0(SB), Y8
+	VPADDQ       Y8, Y6, Y6
+	VBROADCASTSD constant90<>+0(SB), Y8
+	VADDPD       Y8, Y6, Y8
+	VBROADCASTSD constant90<>+0(SB), Y10
+	VSUBPD       Y10, Y6, Y6
+	VDIVPD       Y8, Y6, Y6
+	VMULPD       Y6, Y6, Y8
+	VBROADCASTSD constant91<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant92<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant93<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant94<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant95<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant96<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant97<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant98<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant99<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VBROADCASTSD constant100<>+0(SB), Y10
+	VFMADD213PD  Y10, Y8, Y9
+	VMULPD       Y6, Y9, Y9
+	VBROADCASTSD constant101<>+0(SB), Y6
+	VFMADD231PD  Y6, Y5, Y9
+	VADDPD       Y9, Y7, Y7
+	VMULPD       Y2, Y7, Y7
+	VMOVUPD      Y7, (AX)
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x04, CX
+	JMP          sweep107
+
+swept108:
+	TESTQ        CX, CX
+	JZ           done109
+	LEAQ         laneMasks<>+0(SB), DX
+	NEGQ         CX
+	VMOVUPD      32(DX)(CX*8), Y5
+	VMASKMOVPD   (AX), Y5, Y6
+	VMINPD       Y6, Y4, Y4
+	VMAXPD       Y4, Y3, Y4
+	VFMADD213PD  Y1, Y0, Y4
+	VSUBPD       Y4, Y1, Y1
+	VFMADD231PD  Y6, Y0, Y1
+	VDIVPD       Y4, Y1, Y1
+	VBROADCASTSD constant84<>+0(SB), Y6
+	VBROADCASTSD constant85<>+0(SB), Y0
+	VPADDQ       Y0, Y4, Y4
+	VPSRLQ       $0x34, Y4, Y0
+	VBROADCASTSD constant86<>+0(SB), Y3
+	VORPD        Y3, Y0, Y0
+	VBROADCASTSD constant87<>+0(SB), Y3
+	VSUBPD       Y3, Y0, Y0
+	VBROADCASTSD constant88<>+0(SB), Y3
+	VANDPD       Y3, Y4, Y4
+	VBROADCASTSD constant89<>+0(SB), Y3
+	VPADDQ       Y3, Y4, Y4
+	VBROADCASTSD constant90<>+0(SB), Y3
+	VADDPD       Y3, Y4, Y3
+	VBROADCASTSD constant90<>+0(SB), Y7
+	VSUBPD       Y7, Y4, Y4
+	VDIVPD       Y3, Y4, Y4
+	VMULPD       Y4, Y4, Y3
+	VBROADCASTSD constant91<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constant92<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constant93<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constant94<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constant95<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constant96<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constant97<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constant98<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constant99<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VBROADCASTSD constant100<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VMULPD       Y4, Y6, Y6
+	VBROADCASTSD constant101<>+0(SB), Y3
+	VFMADD231PD  Y3, Y0, Y6
+	VADDPD       Y6, Y1, Y1
+	VMULPD       Y2, Y1, Y1
+	VMASKMOVPD   Y1, Y5, (AX)
+
+done109:
+	VZEROUPPER
+	RET
 
 // func tanhAVX2(n int, x *float64, scale float64, shift float64)
 // Requires: AVX, AVX2, FMA3
@@ -1637,233 +1955,226 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-32
 	VBROADCASTSD shift+24(FP), Y1
 	MOVQ         n+0(FP), CX
 
-sweep96:
+sweep110:
 	CMPQ         CX, $0x08
-	JL           swept97
+	JL           swept111
 	VMOVUPD      (AX), Y2
 	VMULPD       Y0, Y2, Y2
 	VADDPD       Y2, Y2, Y2
-	VBROADCASTSD constant98<>+0(SB), Y3
+	VBROADCASTSD constant112<>+0(SB), Y3
 	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constant99<>+0(SB), Y3
+	VBROADCASTSD constant113<>+0(SB), Y3
 	VMAXPD       Y2, Y3, Y2
 	VMOVUPD      32(AX), Y3
 	VMULPD       Y0, Y3, Y3
 	VADDPD       Y3, Y3, Y3
-	VBROADCASTSD constant98<>+0(SB), Y4
+	VBROADCASTSD constant112<>+0(SB), Y4
 	VMINPD       Y3, Y4, Y3
-	VBROADCASTSD constant99<>+0(SB), Y4
+	VBROADCASTSD constant113<>+0(SB), Y4
 	VMAXPD       Y3, Y4, Y3
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
-	VBROADCASTSD constant54<>+0(SB), Y6
-	VBROADCASTSD constant55<>+0(SB), Y7
-	VFMADD231PD  Y7, Y2, Y6
-	VBROADCASTSD constant54<>+0(SB), Y7
+	VBROADCASTSD constant63<>+0(SB), Y4
+	VBROADCASTSD constant64<>+0(SB), Y5
+	VFMADD231PD  Y5, Y2, Y4
+	VBROADCASTSD constant63<>+0(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD constant65<>+0(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD constant66<>+0(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD constant67<>+0(SB), Y5
+	VBROADCASTSD constant63<>+0(SB), Y6
+	VBROADCASTSD constant64<>+0(SB), Y7
+	VFMADD231PD  Y7, Y3, Y6
+	VBROADCASTSD constant63<>+0(SB), Y7
 	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constant56<>+0(SB), Y8
-	VFNMADD231PD Y8, Y7, Y2
-	VBROADCASTSD constant57<>+0(SB), Y8
-	VFNMADD231PD Y8, Y7, Y2
-	VPSLLQ       $0x34, Y6, Y6
-	VBROADCASTSD constant54<>+0(SB), Y7
-	VBROADCASTSD constant55<>+0(SB), Y8
-	VFMADD231PD  Y8, Y3, Y7
-	VBROADCASTSD constant54<>+0(SB), Y8
-	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constant56<>+0(SB), Y9
-	VFNMADD231PD Y9, Y8, Y3
-	VBROADCASTSD constant57<>+0(SB), Y9
-	VFNMADD231PD Y9, Y8, Y3
-	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constant58<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
-	VBROADCASTSD constant59<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
-	VBROADCASTSD constant60<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
-	VBROADCASTSD constant61<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
-	VBROADCASTSD constant62<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
-	VBROADCASTSD constant63<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
-	VBROADCASTSD constant64<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
 	VBROADCASTSD constant65<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
+	VFNMADD231PD Y8, Y7, Y3
 	VBROADCASTSD constant66<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
-	VBROADCASTSD constant67<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
+	VFNMADD231PD Y8, Y7, Y3
+	VPSLLQ       $0x34, Y6, Y6
+	VBROADCASTSD constant67<>+0(SB), Y7
 	VBROADCASTSD constant68<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
+	VFMADD213PD  Y8, Y2, Y5
+	VFMADD213PD  Y8, Y3, Y7
 	VBROADCASTSD constant69<>+0(SB), Y8
-	VFMADD213PD  Y8, Y2, Y4
-	VFMADD213PD  Y8, Y3, Y5
+	VFMADD213PD  Y8, Y2, Y5
+	VFMADD213PD  Y8, Y3, Y7
+	VBROADCASTSD constant70<>+0(SB), Y8
+	VFMADD213PD  Y8, Y2, Y5
+	VFMADD213PD  Y8, Y3, Y7
+	VBROADCASTSD constant71<>+0(SB), Y8
+	VFMADD213PD  Y8, Y2, Y5
+	VFMADD213PD  Y8, Y3, Y7
+	VBROADCASTSD constant72<>+0(SB), Y8
+	VFMADD213PD  Y8, Y2, Y5
+	VFMADD213PD  Y8, Y3, Y7
+	VBROADCASTSD constant73<>+0(SB), Y8
+	VFMADD213PD  Y8, Y2, Y5
+	VFMADD213PD  Y8, Y3, Y7
+	VBROADCASTSD constant74<>+0(SB), Y8
+	VFMADD213PD  Y8, Y2, Y5
+	VFMADD213PD  Y8, Y3, Y7
+	VBROADCASTSD constant75<>+0(SB), Y8
+	VFMADD213PD  Y8, Y2, Y5
+	VFMADD213PD  Y8, Y3, Y7
+	VBROADCASTSD constant76<>+0(SB), Y8
+	VFMADD213PD  Y8, Y2, Y5
+	VFMADD213PD  Y8, Y3, Y7
+	VBROADCASTSD constant77<>+0(SB), Y8
+	VFMADD213PD  Y8, Y2, Y5
+	VFMADD213PD  Y8, Y3, Y7
+	VBROADCASTSD constant78<>+0(SB), Y8
+	VFMADD213PD  Y8, Y2, Y5
+	VFMADD213PD  Y8, Y3, Y7
 	VMULPD       Y2, Y2, Y8
-	VFMADD213PD  Y2, Y8, Y4
+	VFMADD213PD  Y2, Y8, Y5
 	VMULPD       Y3, Y3, Y2
-	VFMADD213PD  Y3, Y2, Y5
-	VBROADCASTSD constant81<>+0(SB), Y2
+	VFMADD213PD  Y3, Y2, Y7
+	VBROADCASTSD constant90<>+0(SB), Y2
+	VSUBPD       Y2, Y4, Y2
+	VFMADD213PD  Y2, Y4, Y5
+	VBROADCASTSD constant100<>+0(SB), Y2
+	VADDPD       Y2, Y5, Y2
+	VDIVPD       Y2, Y5, Y5
+	VFMADD213PD  Y1, Y0, Y5
+	VMOVUPD      Y5, (AX)
+	VBROADCASTSD constant90<>+0(SB), Y2
 	VSUBPD       Y2, Y6, Y2
-	VFMADD213PD  Y2, Y6, Y4
-	VBROADCASTSD constant91<>+0(SB), Y2
+	VFMADD213PD  Y2, Y6, Y7
+	VBROADCASTSD constant100<>+0(SB), Y2
+	VADDPD       Y2, Y7, Y2
+	VDIVPD       Y2, Y7, Y7
+	VFMADD213PD  Y1, Y0, Y7
+	VMOVUPD      Y7, 32(AX)
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x08, CX
+	JMP          sweep110
+
+swept111:
+sweep114:
+	CMPQ         CX, $0x04
+	JL           swept115
+	VMOVUPD      (AX), Y2
+	VMULPD       Y0, Y2, Y2
+	VADDPD       Y2, Y2, Y2
+	VBROADCASTSD constant112<>+0(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constant113<>+0(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constant63<>+0(SB), Y3
+	VBROADCASTSD constant64<>+0(SB), Y4
+	VFMADD231PD  Y4, Y2, Y3
+	VBROADCASTSD constant63<>+0(SB), Y4
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD constant65<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VBROADCASTSD constant66<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD constant67<>+0(SB), Y4
+	VBROADCASTSD constant68<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constant69<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constant70<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constant71<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constant72<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constant73<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constant74<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constant75<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constant76<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constant77<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VBROADCASTSD constant78<>+0(SB), Y5
+	VFMADD213PD  Y5, Y2, Y4
+	VMULPD       Y2, Y2, Y5
+	VFMADD213PD  Y2, Y5, Y4
+	VBROADCASTSD constant90<>+0(SB), Y2
+	VSUBPD       Y2, Y3, Y2
+	VFMADD213PD  Y2, Y3, Y4
+	VBROADCASTSD constant100<>+0(SB), Y2
 	VADDPD       Y2, Y4, Y2
 	VDIVPD       Y2, Y4, Y4
 	VFMADD213PD  Y1, Y0, Y4
 	VMOVUPD      Y4, (AX)
-	VBROADCASTSD constant81<>+0(SB), Y2
-	VSUBPD       Y2, Y7, Y2
-	VFMADD213PD  Y2, Y7, Y5
-	VBROADCASTSD constant91<>+0(SB), Y2
-	VADDPD       Y2, Y5, Y2
-	VDIVPD       Y2, Y5, Y5
-	VFMADD213PD  Y1, Y0, Y5
-	VMOVUPD      Y5, 32(AX)
-	ADDQ         $0x00000040, AX
-	SUBQ         $0x08, CX
-	JMP          sweep96
-
-swept97:
-sweep100:
-	CMPQ         CX, $0x04
-	JL           swept101
-	VMOVUPD      (AX), Y2
-	VMULPD       Y0, Y2, Y2
-	VADDPD       Y2, Y2, Y2
-	VBROADCASTSD constant98<>+0(SB), Y3
-	VMINPD       Y2, Y3, Y2
-	VBROADCASTSD constant99<>+0(SB), Y3
-	VMAXPD       Y2, Y3, Y2
-	VXORPD       Y3, Y3, Y3
-	VBROADCASTSD constant54<>+0(SB), Y4
-	VBROADCASTSD constant55<>+0(SB), Y5
-	VFMADD231PD  Y5, Y2, Y4
-	VBROADCASTSD constant54<>+0(SB), Y5
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constant56<>+0(SB), Y6
-	VFNMADD231PD Y6, Y5, Y2
-	VBROADCASTSD constant57<>+0(SB), Y6
-	VFNMADD231PD Y6, Y5, Y2
-	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD constant58<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constant59<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constant60<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constant61<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constant62<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constant63<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constant64<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constant65<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constant66<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constant67<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constant68<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VBROADCASTSD constant69<>+0(SB), Y5
-	VFMADD213PD  Y5, Y2, Y3
-	VMULPD       Y2, Y2, Y5
-	VFMADD213PD  Y2, Y5, Y3
-	VBROADCASTSD constant81<>+0(SB), Y2
-	VSUBPD       Y2, Y4, Y2
-	VFMADD213PD  Y2, Y4, Y3
-	VBROADCASTSD constant91<>+0(SB), Y2
-	VADDPD       Y2, Y3, Y2
-	VDIVPD       Y2, Y3, Y3
-	VFMADD213PD  Y1, Y0, Y3
-	VMOVUPD      Y3, (AX)
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, CX
-	JMP          sweep100
+	JMP          sweep114
 
-swept101:
+swept115:
 	TESTQ        CX, CX
-	JZ           done102
+	JZ           done116
 	LEAQ         laneMasks<>+0(SB), DX
 	NEGQ         CX
 	VMOVUPD      32(DX)(CX*8), Y2
 	VMASKMOVPD   (AX), Y2, Y3
 	VMULPD       Y0, Y3, Y3
 	VADDPD       Y3, Y3, Y3
-	VBROADCASTSD constant98<>+0(SB), Y4
+	VBROADCASTSD constant112<>+0(SB), Y4
 	VMINPD       Y3, Y4, Y3
-	VBROADCASTSD constant99<>+0(SB), Y4
+	VBROADCASTSD constant113<>+0(SB), Y4
 	VMAXPD       Y3, Y4, Y3
-	VXORPD       Y4, Y4, Y4
-	VBROADCASTSD constant54<>+0(SB), Y5
-	VBROADCASTSD constant55<>+0(SB), Y6
-	VFMADD231PD  Y6, Y3, Y5
-	VBROADCASTSD constant54<>+0(SB), Y6
-	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constant56<>+0(SB), Y7
-	VFNMADD231PD Y7, Y6, Y3
-	VBROADCASTSD constant57<>+0(SB), Y7
-	VFNMADD231PD Y7, Y6, Y3
-	VPSLLQ       $0x34, Y5, Y5
-	VBROADCASTSD constant58<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD constant59<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD constant60<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD constant61<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD constant62<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD constant63<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD constant64<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD constant63<>+0(SB), Y4
+	VBROADCASTSD constant64<>+0(SB), Y5
+	VFMADD231PD  Y5, Y3, Y4
+	VBROADCASTSD constant63<>+0(SB), Y5
+	VSUBPD       Y5, Y4, Y5
 	VBROADCASTSD constant65<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
+	VFNMADD231PD Y6, Y5, Y3
 	VBROADCASTSD constant66<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD constant67<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
+	VFNMADD231PD Y6, Y5, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD constant67<>+0(SB), Y5
 	VBROADCASTSD constant68<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
+	VFMADD213PD  Y6, Y3, Y5
 	VBROADCASTSD constant69<>+0(SB), Y6
-	VFMADD213PD  Y6, Y3, Y4
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constant70<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constant71<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constant72<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constant73<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constant74<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constant75<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constant76<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constant77<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
+	VBROADCASTSD constant78<>+0(SB), Y6
+	VFMADD213PD  Y6, Y3, Y5
 	VMULPD       Y3, Y3, Y6
-	VFMADD213PD  Y3, Y6, Y4
-	VBROADCASTSD constant81<>+0(SB), Y3
-	VSUBPD       Y3, Y5, Y3
-	VFMADD213PD  Y3, Y5, Y4
-	VBROADCASTSD constant91<>+0(SB), Y3
-	VADDPD       Y3, Y4, Y3
-	VDIVPD       Y3, Y4, Y4
-	VFMADD213PD  Y1, Y0, Y4
-	VMASKMOVPD   Y4, Y2, (AX)
+	VFMADD213PD  Y3, Y6, Y5
+	VBROADCASTSD constant90<>+0(SB), Y3
+	VSUBPD       Y3, Y4, Y3
+	VFMADD213PD  Y3, Y4, Y5
+	VBROADCASTSD constant100<>+0(SB), Y3
+	VADDPD       Y3, Y5, Y3
+	VDIVPD       Y3, Y5, Y5
+	VFMADD213PD  Y1, Y0, Y5
+	VMASKMOVPD   Y5, Y2, (AX)
 
-done102:
+done116:
 	VZEROUPPER
 	RET
 
-DATA constant98<>+0(SB)/8, $0x4044000000000000
-GLOBL constant98<>(SB), RODATA|NOPTR, $8
+DATA constant112<>+0(SB)/8, $0x4044000000000000
+GLOBL constant112<>(SB), RODATA|NOPTR, $8
 
-DATA constant99<>+0(SB)/8, $0xc044000000000000
-GLOBL constant99<>(SB), RODATA|NOPTR, $8
+DATA constant113<>+0(SB)/8, $0xc044000000000000
+GLOBL constant113<>(SB), RODATA|NOPTR, $8
 
 // func hingeAVX2(n int, dst *float64, x *float64, at float64, square float64, height float64)
 // Requires: AVX
@@ -1875,9 +2186,9 @@ TEXT ·hingeAVX2(SB), NOSPLIT, $0-48
 	VBROADCASTSD height+40(FP), Y2
 	MOVQ         n+0(FP), DX
 
-sweep103:
+sweep117:
 	CMPQ    DX, $0x08
-	JL      swept104
+	JL      swept118
 	VMOVUPD (CX), Y3
 	VSUBPD  Y0, Y3, Y3
 	VMULPD  Y3, Y3, Y3
@@ -1899,12 +2210,12 @@ sweep103:
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, CX
 	SUBQ    $0x08, DX
-	JMP     sweep103
+	JMP     sweep117
 
-swept104:
-sweep105:
+swept118:
+sweep119:
 	CMPQ    DX, $0x04
-	JL      swept106
+	JL      swept120
 	VMOVUPD (CX), Y3
 	VSUBPD  Y0, Y3, Y3
 	VMULPD  Y3, Y3, Y3
@@ -1917,11 +2228,11 @@ sweep105:
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x04, DX
-	JMP     sweep105
+	JMP     sweep119
 
-swept106:
+swept120:
 	TESTQ      DX, DX
-	JZ         done107
+	JZ         done121
 	LEAQ       laneMasks<>+0(SB), BX
 	NEGQ       DX
 	VMOVUPD    32(BX)(DX*8), Y3
@@ -1935,7 +2246,7 @@ swept106:
 	VADDPD     Y0, Y4, Y4
 	VMASKMOVPD Y4, Y3, (AX)
 
-done107:
+done121:
 	VZEROUPPER
 	RET
 
@@ -1948,9 +2259,60 @@ TEXT ·distancesAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, DX
 	MOVQ n+0(FP), BX
 
-sweep108:
+sweep122:
+	CMPQ   BX, $0x20
+	JL     swept123
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   CX, SI
+	MOVQ   x+32(FP), DI
+	MOVQ   rows+40(FP), R8
+
+loop124:
+	VBROADCASTSD (DI), Y8
+	VSUBPD       (SI), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y0
+	VSUBPD       32(SI), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y1
+	VSUBPD       64(SI), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y2
+	VSUBPD       96(SI), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y3
+	VSUBPD       128(SI), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y4
+	VSUBPD       160(SI), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y5
+	VSUBPD       192(SI), Y8, Y9
+	VFMADD231PD  Y9, Y9, Y6
+	VSUBPD       224(SI), Y8, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         DX, SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          loop124
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	VMOVUPD      Y6, 192(AX)
+	VMOVUPD      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000100, CX
+	SUBQ         $0x20, BX
+	JMP          sweep122
+
+swept123:
+sweep125:
 	CMPQ   BX, $0x10
-	JL     swept109
+	JL     swept126
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1959,24 +2321,20 @@ sweep108:
 	MOVQ   x+32(FP), DI
 	MOVQ   rows+40(FP), R8
 
-loop110:
+loop127:
 	VBROADCASTSD (DI), Y4
-	VMOVUPD      (SI), Y5
-	VSUBPD       Y4, Y5, Y5
+	VSUBPD       (SI), Y4, Y5
 	VFMADD231PD  Y5, Y5, Y0
-	VMOVUPD      32(SI), Y5
-	VSUBPD       Y4, Y5, Y5
+	VSUBPD       32(SI), Y4, Y5
 	VFMADD231PD  Y5, Y5, Y1
-	VMOVUPD      64(SI), Y5
-	VSUBPD       Y4, Y5, Y5
+	VSUBPD       64(SI), Y4, Y5
 	VFMADD231PD  Y5, Y5, Y2
-	VMOVUPD      96(SI), Y5
-	VSUBPD       Y4, Y5, Y5
-	VFMADD231PD  Y5, Y5, Y3
+	VSUBPD       96(SI), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y3
 	ADDQ         DX, SI
 	ADDQ         $0x08, DI
 	DECQ         R8
-	JNZ          loop110
+	JNZ          loop127
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	VMOVUPD      Y2, 64(AX)
@@ -1984,35 +2342,61 @@ loop110:
 	ADDQ         $0x00000080, AX
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x10, BX
-	JMP          sweep108
+	JMP          sweep125
 
-swept109:
-sweep111:
+swept126:
+sweep128:
+	CMPQ   BX, $0x08
+	JL     swept129
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   CX, SI
+	MOVQ   x+32(FP), DI
+	MOVQ   rows+40(FP), R8
+
+loop130:
+	VBROADCASTSD (DI), Y2
+	VSUBPD       (SI), Y2, Y3
+	VFMADD231PD  Y3, Y3, Y0
+	VSUBPD       32(SI), Y2, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         DX, SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          loop130
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x08, BX
+	JMP          sweep128
+
+swept129:
+sweep131:
 	CMPQ   BX, $0x04
-	JL     swept112
+	JL     swept132
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, SI
 	MOVQ   x+32(FP), DI
 	MOVQ   rows+40(FP), R8
 
-loop113:
+loop133:
 	VBROADCASTSD (DI), Y1
-	VMOVUPD      (SI), Y2
-	VSUBPD       Y1, Y2, Y2
-	VFMADD231PD  Y2, Y2, Y0
+	VSUBPD       (SI), Y1, Y1
+	VFMADD231PD  Y1, Y1, Y0
 	ADDQ         DX, SI
 	ADDQ         $0x08, DI
 	DECQ         R8
-	JNZ          loop113
+	JNZ          loop133
 	VMOVUPD      Y0, (AX)
 	ADDQ         $0x00000020, AX
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x04, BX
-	JMP          sweep111
+	JMP          sweep131
 
-swept112:
+swept132:
 	TESTQ   BX, BX
-	JZ      done114
+	JZ      done134
 	LEAQ    laneMasks<>+0(SB), SI
 	NEGQ    BX
 	VMOVUPD 32(SI)(BX*8), Y0
@@ -2020,18 +2404,18 @@ swept112:
 	MOVQ    x+32(FP), BX
 	MOVQ    rows+40(FP), SI
 
-loop115:
+loop135:
 	VBROADCASTSD (BX), Y2
 	VMASKMOVPD   (CX), Y0, Y3
-	VSUBPD       Y2, Y3, Y3
-	VFMADD231PD  Y3, Y3, Y1
+	VSUBPD       Y3, Y2, Y2
+	VFMADD231PD  Y2, Y2, Y1
 	ADDQ         DX, CX
 	ADDQ         $0x08, BX
 	DECQ         SI
-	JNZ          loop115
+	JNZ          loop135
 	VMASKMOVPD   Y1, Y0, (AX)
 
-done114:
+done134:
 	VZEROUPPER
 	RET
 
@@ -2041,247 +2425,443 @@ TEXT ·maternAVX2(SB), NOSPLIT, $0-24
 	MOVQ x+8(FP), AX
 	MOVQ slopes+16(FP), CX
 	MOVQ n+0(FP), DX
+	MOVQ AX, BX
+	MOVQ DX, SI
 
-sweep116:
-	CMPQ         DX, $0x08
-	JL           swept117
+sweep136:
+	CMPQ         SI, $0x0c
+	JL           swept137
+	VSQRTPD      (BX), Y0
+	VMOVUPD      Y0, (BX)
+	VSQRTPD      32(BX), Y0
+	VMOVUPD      Y0, 32(BX)
+	VSQRTPD      64(BX), Y0
+	VMOVUPD      Y0, 64(BX)
+	CMPQ         BX, AX
+	JEQ          first138
 	VXORPD       Y0, Y0, Y0
 	VXORPD       Y1, Y1, Y1
-	VMOVUPD      (AX), Y2
-	VSQRTPD      Y2, Y2
-	VBROADCASTSD constant118<>+0(SB), Y3
-	VMINPD       Y2, Y3, Y2
-	VSUBPD       Y2, Y0, Y0
-	VMOVUPD      32(AX), Y3
-	VSQRTPD      Y3, Y3
-	VBROADCASTSD constant118<>+0(SB), Y4
-	VMINPD       Y3, Y4, Y3
-	VSUBPD       Y3, Y1, Y1
-	VXORPD       Y4, Y4, Y4
-	VXORPD       Y5, Y5, Y5
-	VBROADCASTSD constant54<>+0(SB), Y6
-	VBROADCASTSD constant55<>+0(SB), Y7
+	VXORPD       Y2, Y2, Y2
+	VBROADCASTSD constant139<>+0(SB), Y3
+	VMINPD       (AX), Y3, Y3
+	VSUBPD       Y3, Y0, Y0
+	VBROADCASTSD constant139<>+0(SB), Y4
+	VMINPD       32(AX), Y4, Y4
+	VSUBPD       Y4, Y1, Y1
+	VBROADCASTSD constant139<>+0(SB), Y5
+	VMINPD       64(AX), Y5, Y5
+	VSUBPD       Y5, Y2, Y2
+	VBROADCASTSD constant63<>+0(SB), Y6
+	VBROADCASTSD constant64<>+0(SB), Y7
 	VFMADD231PD  Y7, Y0, Y6
-	VBROADCASTSD constant54<>+0(SB), Y7
+	VBROADCASTSD constant63<>+0(SB), Y7
 	VSUBPD       Y7, Y6, Y7
-	VBROADCASTSD constant56<>+0(SB), Y8
+	VBROADCASTSD constant65<>+0(SB), Y8
 	VFNMADD231PD Y8, Y7, Y0
-	VBROADCASTSD constant57<>+0(SB), Y8
+	VBROADCASTSD constant66<>+0(SB), Y8
 	VFNMADD231PD Y8, Y7, Y0
 	VPSLLQ       $0x34, Y6, Y6
-	VBROADCASTSD constant54<>+0(SB), Y7
-	VBROADCASTSD constant55<>+0(SB), Y8
-	VFMADD231PD  Y8, Y1, Y7
-	VBROADCASTSD constant54<>+0(SB), Y8
-	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD constant56<>+0(SB), Y9
-	VFNMADD231PD Y9, Y8, Y1
-	VBROADCASTSD constant57<>+0(SB), Y9
-	VFNMADD231PD Y9, Y8, Y1
-	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD constant58<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
-	VBROADCASTSD constant59<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
-	VBROADCASTSD constant60<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
-	VBROADCASTSD constant61<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
-	VBROADCASTSD constant62<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
+	VBROADCASTSD constant67<>+0(SB), Y7
 	VBROADCASTSD constant63<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
-	VBROADCASTSD constant64<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
-	VBROADCASTSD constant65<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
-	VBROADCASTSD constant66<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
-	VBROADCASTSD constant67<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
-	VBROADCASTSD constant68<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
-	VBROADCASTSD constant69<>+0(SB), Y8
-	VFMADD213PD  Y8, Y0, Y4
-	VFMADD213PD  Y8, Y1, Y5
-	VMULPD       Y0, Y0, Y8
-	VFMADD213PD  Y0, Y8, Y4
+	VBROADCASTSD constant64<>+0(SB), Y9
+	VFMADD231PD  Y9, Y1, Y8
+	VBROADCASTSD constant63<>+0(SB), Y9
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constant65<>+0(SB), Y10
+	VFNMADD231PD Y10, Y9, Y1
+	VBROADCASTSD constant66<>+0(SB), Y10
+	VFNMADD231PD Y10, Y9, Y1
+	VPSLLQ       $0x34, Y8, Y8
+	VBROADCASTSD constant67<>+0(SB), Y9
+	VBROADCASTSD constant63<>+0(SB), Y10
+	VBROADCASTSD constant64<>+0(SB), Y11
+	VFMADD231PD  Y11, Y2, Y10
+	VBROADCASTSD constant63<>+0(SB), Y11
+	VSUBPD       Y11, Y10, Y11
+	VBROADCASTSD constant65<>+0(SB), Y12
+	VFNMADD231PD Y12, Y11, Y2
+	VBROADCASTSD constant66<>+0(SB), Y12
+	VFNMADD231PD Y12, Y11, Y2
+	VPSLLQ       $0x34, Y10, Y10
+	VBROADCASTSD constant67<>+0(SB), Y11
+	VBROADCASTSD constant68<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant69<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant70<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant71<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant72<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant73<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant74<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant75<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant76<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant77<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant78<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VMULPD       Y0, Y0, Y12
+	VFMADD213PD  Y0, Y12, Y7
 	VMULPD       Y1, Y1, Y0
-	VFMADD213PD  Y1, Y0, Y5
-	VFMADD213PD  Y6, Y6, Y4
-	VMOVAPD      Y4, Y0
-	VFMADD231PD  Y2, Y4, Y0
-	VBROADCASTSD constant119<>+0(SB), Y1
+	VFMADD213PD  Y1, Y0, Y9
+	VMULPD       Y2, Y2, Y0
+	VFMADD213PD  Y2, Y0, Y11
+	VFMADD213PD  Y6, Y6, Y7
+	VMOVAPD      Y7, Y0
+	VFMADD231PD  Y3, Y7, Y0
+	VBROADCASTSD constant140<>+0(SB), Y1
 	VMULPD       Y1, Y0, Y1
 	VMOVUPD      Y1, (CX)
-	VMULPD       Y2, Y2, Y2
-	VBROADCASTSD constant120<>+0(SB), Y1
-	VMULPD       Y1, Y4, Y4
-	VFMADD231PD  Y2, Y4, Y0
+	VMULPD       Y3, Y3, Y3
+	VBROADCASTSD constant141<>+0(SB), Y1
+	VMULPD       Y1, Y7, Y7
+	VFMADD231PD  Y3, Y7, Y0
 	VMOVUPD      Y0, (AX)
-	VFMADD213PD  Y7, Y7, Y5
-	VMOVAPD      Y5, Y0
-	VFMADD231PD  Y3, Y5, Y0
-	VBROADCASTSD constant119<>+0(SB), Y1
+	VFMADD213PD  Y8, Y8, Y9
+	VMOVAPD      Y9, Y0
+	VFMADD231PD  Y4, Y9, Y0
+	VBROADCASTSD constant140<>+0(SB), Y1
 	VMULPD       Y1, Y0, Y1
 	VMOVUPD      Y1, 32(CX)
-	VMULPD       Y3, Y3, Y3
-	VBROADCASTSD constant120<>+0(SB), Y1
-	VMULPD       Y1, Y5, Y5
-	VFMADD231PD  Y3, Y5, Y0
+	VMULPD       Y4, Y4, Y4
+	VBROADCASTSD constant141<>+0(SB), Y1
+	VMULPD       Y1, Y9, Y9
+	VFMADD231PD  Y4, Y9, Y0
 	VMOVUPD      Y0, 32(AX)
-	ADDQ         $0x00000040, AX
-	ADDQ         $0x00000040, CX
-	SUBQ         $0x08, DX
-	JMP          sweep116
+	VFMADD213PD  Y10, Y10, Y11
+	VMOVAPD      Y11, Y0
+	VFMADD231PD  Y5, Y11, Y0
+	VBROADCASTSD constant140<>+0(SB), Y1
+	VMULPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 64(CX)
+	VMULPD       Y5, Y5, Y5
+	VBROADCASTSD constant141<>+0(SB), Y1
+	VMULPD       Y1, Y11, Y11
+	VFMADD231PD  Y5, Y11, Y0
+	VMOVUPD      Y0, 64(AX)
+	ADDQ         $0x00000060, AX
+	ADDQ         $0x00000060, CX
+	SUBQ         $0x0c, DX
 
-swept117:
-sweep121:
-	CMPQ         DX, $0x04
-	JL           swept122
+first138:
+	ADDQ $0x00000060, BX
+	SUBQ $0x0c, SI
+	JMP  sweep136
+
+swept137:
+sweep142:
+	CMPQ    SI, $0x04
+	JL      swept143
+	VSQRTPD (BX), Y0
+	VMOVUPD Y0, (BX)
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x04, SI
+	JMP     sweep142
+
+swept143:
+	TESTQ      SI, SI
+	JZ         done144
+	LEAQ       laneMasks<>+0(SB), DI
+	NEGQ       SI
+	VMOVUPD    32(DI)(SI*8), Y0
+	VMASKMOVPD (BX), Y0, Y1
+	VSQRTPD    Y1, Y1
+	VMASKMOVPD Y1, Y0, (BX)
+
+done144:
+sweep145:
+	CMPQ         DX, $0x0c
+	JL           swept146
 	VXORPD       Y0, Y0, Y0
-	VMOVUPD      (AX), Y1
-	VSQRTPD      Y1, Y1
-	VBROADCASTSD constant118<>+0(SB), Y2
-	VMINPD       Y1, Y2, Y1
-	VSUBPD       Y1, Y0, Y0
+	VXORPD       Y1, Y1, Y1
 	VXORPD       Y2, Y2, Y2
-	VBROADCASTSD constant54<>+0(SB), Y3
-	VBROADCASTSD constant55<>+0(SB), Y4
-	VFMADD231PD  Y4, Y0, Y3
-	VBROADCASTSD constant54<>+0(SB), Y4
-	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constant56<>+0(SB), Y5
-	VFNMADD231PD Y5, Y4, Y0
-	VBROADCASTSD constant57<>+0(SB), Y5
-	VFNMADD231PD Y5, Y4, Y0
-	VPSLLQ       $0x34, Y3, Y3
-	VBROADCASTSD constant58<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
-	VBROADCASTSD constant59<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
-	VBROADCASTSD constant60<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
-	VBROADCASTSD constant61<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
-	VBROADCASTSD constant62<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
-	VBROADCASTSD constant63<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
-	VBROADCASTSD constant64<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
+	VBROADCASTSD constant139<>+0(SB), Y3
+	VMINPD       (AX), Y3, Y3
+	VSUBPD       Y3, Y0, Y0
+	VBROADCASTSD constant139<>+0(SB), Y4
+	VMINPD       32(AX), Y4, Y4
+	VSUBPD       Y4, Y1, Y1
+	VBROADCASTSD constant139<>+0(SB), Y5
+	VMINPD       64(AX), Y5, Y5
+	VSUBPD       Y5, Y2, Y2
+	VBROADCASTSD constant63<>+0(SB), Y6
+	VBROADCASTSD constant64<>+0(SB), Y7
+	VFMADD231PD  Y7, Y0, Y6
+	VBROADCASTSD constant63<>+0(SB), Y7
+	VSUBPD       Y7, Y6, Y7
+	VBROADCASTSD constant65<>+0(SB), Y8
+	VFNMADD231PD Y8, Y7, Y0
+	VBROADCASTSD constant66<>+0(SB), Y8
+	VFNMADD231PD Y8, Y7, Y0
+	VPSLLQ       $0x34, Y6, Y6
+	VBROADCASTSD constant67<>+0(SB), Y7
+	VBROADCASTSD constant63<>+0(SB), Y8
+	VBROADCASTSD constant64<>+0(SB), Y9
+	VFMADD231PD  Y9, Y1, Y8
+	VBROADCASTSD constant63<>+0(SB), Y9
+	VSUBPD       Y9, Y8, Y9
+	VBROADCASTSD constant65<>+0(SB), Y10
+	VFNMADD231PD Y10, Y9, Y1
+	VBROADCASTSD constant66<>+0(SB), Y10
+	VFNMADD231PD Y10, Y9, Y1
+	VPSLLQ       $0x34, Y8, Y8
+	VBROADCASTSD constant67<>+0(SB), Y9
+	VBROADCASTSD constant63<>+0(SB), Y10
+	VBROADCASTSD constant64<>+0(SB), Y11
+	VFMADD231PD  Y11, Y2, Y10
+	VBROADCASTSD constant63<>+0(SB), Y11
+	VSUBPD       Y11, Y10, Y11
+	VBROADCASTSD constant65<>+0(SB), Y12
+	VFNMADD231PD Y12, Y11, Y2
+	VBROADCASTSD constant66<>+0(SB), Y12
+	VFNMADD231PD Y12, Y11, Y2
+	VPSLLQ       $0x34, Y10, Y10
+	VBROADCASTSD constant67<>+0(SB), Y11
+	VBROADCASTSD constant68<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant69<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant70<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant71<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant72<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant73<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant74<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant75<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant76<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant77<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VBROADCASTSD constant78<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y7
+	VFMADD213PD  Y12, Y1, Y9
+	VFMADD213PD  Y12, Y2, Y11
+	VMULPD       Y0, Y0, Y12
+	VFMADD213PD  Y0, Y12, Y7
+	VMULPD       Y1, Y1, Y0
+	VFMADD213PD  Y1, Y0, Y9
+	VMULPD       Y2, Y2, Y0
+	VFMADD213PD  Y2, Y0, Y11
+	VFMADD213PD  Y6, Y6, Y7
+	VMOVAPD      Y7, Y0
+	VFMADD231PD  Y3, Y7, Y0
+	VBROADCASTSD constant140<>+0(SB), Y1
+	VMULPD       Y1, Y0, Y1
+	VMOVUPD      Y1, (CX)
+	VMULPD       Y3, Y3, Y3
+	VBROADCASTSD constant141<>+0(SB), Y1
+	VMULPD       Y1, Y7, Y7
+	VFMADD231PD  Y3, Y7, Y0
+	VMOVUPD      Y0, (AX)
+	VFMADD213PD  Y8, Y8, Y9
+	VMOVAPD      Y9, Y0
+	VFMADD231PD  Y4, Y9, Y0
+	VBROADCASTSD constant140<>+0(SB), Y1
+	VMULPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 32(CX)
+	VMULPD       Y4, Y4, Y4
+	VBROADCASTSD constant141<>+0(SB), Y1
+	VMULPD       Y1, Y9, Y9
+	VFMADD231PD  Y4, Y9, Y0
+	VMOVUPD      Y0, 32(AX)
+	VFMADD213PD  Y10, Y10, Y11
+	VMOVAPD      Y11, Y0
+	VFMADD231PD  Y5, Y11, Y0
+	VBROADCASTSD constant140<>+0(SB), Y1
+	VMULPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 64(CX)
+	VMULPD       Y5, Y5, Y5
+	VBROADCASTSD constant141<>+0(SB), Y1
+	VMULPD       Y1, Y11, Y11
+	VFMADD231PD  Y5, Y11, Y0
+	VMOVUPD      Y0, 64(AX)
+	ADDQ         $0x00000060, AX
+	ADDQ         $0x00000060, CX
+	SUBQ         $0x0c, DX
+	JMP          sweep145
+
+swept146:
+sweep147:
+	CMPQ         DX, $0x04
+	JL           swept148
+	VXORPD       Y0, Y0, Y0
+	VBROADCASTSD constant139<>+0(SB), Y1
+	VMINPD       (AX), Y1, Y1
+	VSUBPD       Y1, Y0, Y0
+	VBROADCASTSD constant63<>+0(SB), Y2
+	VBROADCASTSD constant64<>+0(SB), Y3
+	VFMADD231PD  Y3, Y0, Y2
+	VBROADCASTSD constant63<>+0(SB), Y3
+	VSUBPD       Y3, Y2, Y3
 	VBROADCASTSD constant65<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
+	VFNMADD231PD Y4, Y3, Y0
 	VBROADCASTSD constant66<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
-	VBROADCASTSD constant67<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
+	VFNMADD231PD Y4, Y3, Y0
+	VPSLLQ       $0x34, Y2, Y2
+	VBROADCASTSD constant67<>+0(SB), Y3
 	VBROADCASTSD constant68<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
+	VFMADD213PD  Y4, Y0, Y3
 	VBROADCASTSD constant69<>+0(SB), Y4
-	VFMADD213PD  Y4, Y0, Y2
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant70<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant71<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant72<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant73<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant74<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant75<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant76<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant77<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
+	VBROADCASTSD constant78<>+0(SB), Y4
+	VFMADD213PD  Y4, Y0, Y3
 	VMULPD       Y0, Y0, Y4
-	VFMADD213PD  Y0, Y4, Y2
-	VFMADD213PD  Y3, Y3, Y2
-	VMOVAPD      Y2, Y0
-	VFMADD231PD  Y1, Y2, Y0
-	VBROADCASTSD constant119<>+0(SB), Y3
-	VMULPD       Y3, Y0, Y3
-	VMOVUPD      Y3, (CX)
+	VFMADD213PD  Y0, Y4, Y3
+	VFMADD213PD  Y2, Y2, Y3
+	VMOVAPD      Y3, Y0
+	VFMADD231PD  Y1, Y3, Y0
+	VBROADCASTSD constant140<>+0(SB), Y2
+	VMULPD       Y2, Y0, Y2
+	VMOVUPD      Y2, (CX)
 	VMULPD       Y1, Y1, Y1
-	VBROADCASTSD constant120<>+0(SB), Y3
-	VMULPD       Y3, Y2, Y2
-	VFMADD231PD  Y1, Y2, Y0
+	VBROADCASTSD constant141<>+0(SB), Y2
+	VMULPD       Y2, Y3, Y3
+	VFMADD231PD  Y1, Y3, Y0
 	VMOVUPD      Y0, (AX)
 	ADDQ         $0x00000020, AX
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x04, DX
-	JMP          sweep121
+	JMP          sweep147
 
-swept122:
+swept148:
 	TESTQ        DX, DX
-	JZ           done123
+	JZ           done149
 	LEAQ         laneMasks<>+0(SB), BX
 	NEGQ         DX
 	VMOVUPD      32(BX)(DX*8), Y0
 	VXORPD       Y1, Y1, Y1
 	VMASKMOVPD   (AX), Y0, Y2
-	VSQRTPD      Y2, Y2
-	VBROADCASTSD constant118<>+0(SB), Y3
+	VBROADCASTSD constant139<>+0(SB), Y3
 	VMINPD       Y2, Y3, Y2
 	VSUBPD       Y2, Y1, Y1
-	VXORPD       Y3, Y3, Y3
-	VBROADCASTSD constant54<>+0(SB), Y4
-	VBROADCASTSD constant55<>+0(SB), Y5
-	VFMADD231PD  Y5, Y1, Y4
-	VBROADCASTSD constant54<>+0(SB), Y5
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constant56<>+0(SB), Y6
-	VFNMADD231PD Y6, Y5, Y1
-	VBROADCASTSD constant57<>+0(SB), Y6
-	VFNMADD231PD Y6, Y5, Y1
-	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD constant58<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
-	VBROADCASTSD constant59<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
-	VBROADCASTSD constant60<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
-	VBROADCASTSD constant61<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
-	VBROADCASTSD constant62<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
-	VBROADCASTSD constant63<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
-	VBROADCASTSD constant64<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
+	VBROADCASTSD constant63<>+0(SB), Y3
+	VBROADCASTSD constant64<>+0(SB), Y4
+	VFMADD231PD  Y4, Y1, Y3
+	VBROADCASTSD constant63<>+0(SB), Y4
+	VSUBPD       Y4, Y3, Y4
 	VBROADCASTSD constant65<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
+	VFNMADD231PD Y5, Y4, Y1
 	VBROADCASTSD constant66<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
-	VBROADCASTSD constant67<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
+	VFNMADD231PD Y5, Y4, Y1
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD constant67<>+0(SB), Y4
 	VBROADCASTSD constant68<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
+	VFMADD213PD  Y5, Y1, Y4
 	VBROADCASTSD constant69<>+0(SB), Y5
-	VFMADD213PD  Y5, Y1, Y3
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant70<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant71<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant72<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant73<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant74<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant75<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant76<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant77<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
+	VBROADCASTSD constant78<>+0(SB), Y5
+	VFMADD213PD  Y5, Y1, Y4
 	VMULPD       Y1, Y1, Y5
-	VFMADD213PD  Y1, Y5, Y3
-	VFMADD213PD  Y4, Y4, Y3
-	VMOVAPD      Y3, Y1
-	VFMADD231PD  Y2, Y3, Y1
-	VBROADCASTSD constant119<>+0(SB), Y4
-	VMULPD       Y4, Y1, Y4
-	VMASKMOVPD   Y4, Y0, (CX)
+	VFMADD213PD  Y1, Y5, Y4
+	VFMADD213PD  Y3, Y3, Y4
+	VMOVAPD      Y4, Y1
+	VFMADD231PD  Y2, Y4, Y1
+	VBROADCASTSD constant140<>+0(SB), Y3
+	VMULPD       Y3, Y1, Y3
+	VMASKMOVPD   Y3, Y0, (CX)
 	VMULPD       Y2, Y2, Y2
-	VBROADCASTSD constant120<>+0(SB), Y4
-	VMULPD       Y4, Y3, Y3
-	VFMADD231PD  Y2, Y3, Y1
+	VBROADCASTSD constant141<>+0(SB), Y3
+	VMULPD       Y3, Y4, Y4
+	VFMADD231PD  Y2, Y4, Y1
 	VMASKMOVPD   Y1, Y0, (AX)
 
-done123:
+done149:
 	VZEROUPPER
 	RET
 
-DATA constant118<>+0(SB)/8, $0x4059000000000000
-GLOBL constant118<>(SB), RODATA|NOPTR, $8
+DATA constant139<>+0(SB)/8, $0x4059000000000000
+GLOBL constant139<>(SB), RODATA|NOPTR, $8
 
-DATA constant119<>+0(SB)/8, $0xbfc5555555555555
-GLOBL constant119<>(SB), RODATA|NOPTR, $8
+DATA constant140<>+0(SB)/8, $0xbfc5555555555555
+GLOBL constant140<>(SB), RODATA|NOPTR, $8
 
-DATA constant120<>+0(SB)/8, $0x3fd5555555555555
-GLOBL constant120<>(SB), RODATA|NOPTR, $8
+DATA constant141<>+0(SB)/8, $0x3fd5555555555555
+GLOBL constant141<>(SB), RODATA|NOPTR, $8
 
 // func gaussianAVX2(n int, x *float64, slopes *float64)
 // Requires: AVX, AVX2, FMA3
@@ -2290,212 +2870,491 @@ TEXT ·gaussianAVX2(SB), NOSPLIT, $0-24
 	MOVQ slopes+16(FP), CX
 	MOVQ n+0(FP), DX
 
-sweep124:
-	CMPQ         DX, $0x08
-	JL           swept125
+sweep150:
+	CMPQ         DX, $0x0c
+	JL           swept151
 	VMOVUPD      (AX), Y0
-	VBROADCASTSD constant119<>+0(SB), Y1
+	VBROADCASTSD constant140<>+0(SB), Y1
 	VMULPD       Y1, Y0, Y0
-	VBROADCASTSD constant126<>+0(SB), Y1
+	VBROADCASTSD constant152<>+0(SB), Y1
 	VMAXPD       Y0, Y1, Y0
 	VMOVUPD      32(AX), Y1
-	VBROADCASTSD constant119<>+0(SB), Y2
+	VBROADCASTSD constant140<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD constant126<>+0(SB), Y2
+	VBROADCASTSD constant152<>+0(SB), Y2
 	VMAXPD       Y1, Y2, Y1
-	VXORPD       Y2, Y2, Y2
-	VXORPD       Y3, Y3, Y3
-	VBROADCASTSD constant54<>+0(SB), Y4
-	VBROADCASTSD constant55<>+0(SB), Y5
-	VFMADD231PD  Y5, Y0, Y4
-	VBROADCASTSD constant54<>+0(SB), Y5
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD constant56<>+0(SB), Y6
-	VFNMADD231PD Y6, Y5, Y0
-	VBROADCASTSD constant57<>+0(SB), Y6
-	VFNMADD231PD Y6, Y5, Y0
-	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD constant54<>+0(SB), Y5
-	VBROADCASTSD constant55<>+0(SB), Y6
+	VMOVUPD      64(AX), Y2
+	VBROADCASTSD constant140<>+0(SB), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD constant152<>+0(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD constant63<>+0(SB), Y3
+	VBROADCASTSD constant64<>+0(SB), Y4
+	VFMADD231PD  Y4, Y0, Y3
+	VBROADCASTSD constant63<>+0(SB), Y4
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD constant65<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VBROADCASTSD constant66<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD constant67<>+0(SB), Y4
+	VBROADCASTSD constant63<>+0(SB), Y5
+	VBROADCASTSD constant64<>+0(SB), Y6
 	VFMADD231PD  Y6, Y1, Y5
-	VBROADCASTSD constant54<>+0(SB), Y6
+	VBROADCASTSD constant63<>+0(SB), Y6
 	VSUBPD       Y6, Y5, Y6
-	VBROADCASTSD constant56<>+0(SB), Y7
+	VBROADCASTSD constant65<>+0(SB), Y7
 	VFNMADD231PD Y7, Y6, Y1
-	VBROADCASTSD constant57<>+0(SB), Y7
+	VBROADCASTSD constant66<>+0(SB), Y7
 	VFNMADD231PD Y7, Y6, Y1
 	VPSLLQ       $0x34, Y5, Y5
-	VBROADCASTSD constant58<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
-	VBROADCASTSD constant59<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
-	VBROADCASTSD constant60<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
-	VBROADCASTSD constant61<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
-	VBROADCASTSD constant62<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
-	VBROADCASTSD constant63<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
-	VBROADCASTSD constant64<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
-	VBROADCASTSD constant65<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
-	VBROADCASTSD constant66<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
 	VBROADCASTSD constant67<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
-	VBROADCASTSD constant68<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
-	VBROADCASTSD constant69<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y2
-	VFMADD213PD  Y6, Y1, Y3
-	VMULPD       Y0, Y0, Y6
-	VFMADD213PD  Y0, Y6, Y2
+	VBROADCASTSD constant63<>+0(SB), Y7
+	VBROADCASTSD constant64<>+0(SB), Y8
+	VFMADD231PD  Y8, Y2, Y7
+	VBROADCASTSD constant63<>+0(SB), Y8
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD constant65<>+0(SB), Y9
+	VFNMADD231PD Y9, Y8, Y2
+	VBROADCASTSD constant66<>+0(SB), Y9
+	VFNMADD231PD Y9, Y8, Y2
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD constant67<>+0(SB), Y8
+	VBROADCASTSD constant68<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant69<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant70<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant71<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant72<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant73<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant74<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant75<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant76<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant77<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant78<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VMULPD       Y0, Y0, Y9
+	VFMADD213PD  Y0, Y9, Y4
 	VMULPD       Y1, Y1, Y0
-	VFMADD213PD  Y1, Y0, Y3
-	VFMADD213PD  Y4, Y4, Y2
+	VFMADD213PD  Y1, Y0, Y6
+	VMULPD       Y2, Y2, Y0
+	VFMADD213PD  Y2, Y0, Y8
+	VFMADD213PD  Y3, Y3, Y4
+	VMOVUPD      Y4, (AX)
+	VBROADCASTSD constant140<>+0(SB), Y0
+	VMULPD       Y0, Y4, Y4
+	VMOVUPD      Y4, (CX)
+	VFMADD213PD  Y5, Y5, Y6
+	VMOVUPD      Y6, 32(AX)
+	VBROADCASTSD constant140<>+0(SB), Y0
+	VMULPD       Y0, Y6, Y6
+	VMOVUPD      Y6, 32(CX)
+	VFMADD213PD  Y7, Y7, Y8
+	VMOVUPD      Y8, 64(AX)
+	VBROADCASTSD constant140<>+0(SB), Y0
+	VMULPD       Y0, Y8, Y8
+	VMOVUPD      Y8, 64(CX)
+	ADDQ         $0x00000060, AX
+	ADDQ         $0x00000060, CX
+	SUBQ         $0x0c, DX
+	JMP          sweep150
+
+swept151:
+sweep153:
+	CMPQ         DX, $0x04
+	JL           swept154
+	VMOVUPD      (AX), Y0
+	VBROADCASTSD constant140<>+0(SB), Y1
+	VMULPD       Y1, Y0, Y0
+	VBROADCASTSD constant152<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VBROADCASTSD constant63<>+0(SB), Y1
+	VBROADCASTSD constant64<>+0(SB), Y2
+	VFMADD231PD  Y2, Y0, Y1
+	VBROADCASTSD constant63<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VBROADCASTSD constant65<>+0(SB), Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VBROADCASTSD constant66<>+0(SB), Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VBROADCASTSD constant67<>+0(SB), Y2
+	VBROADCASTSD constant68<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant69<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant70<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant71<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant72<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant73<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant74<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant75<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant76<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant77<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant78<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VMULPD       Y0, Y0, Y3
+	VFMADD213PD  Y0, Y3, Y2
+	VFMADD213PD  Y1, Y1, Y2
 	VMOVUPD      Y2, (AX)
-	VBROADCASTSD constant119<>+0(SB), Y0
+	VBROADCASTSD constant140<>+0(SB), Y0
 	VMULPD       Y0, Y2, Y2
 	VMOVUPD      Y2, (CX)
-	VFMADD213PD  Y5, Y5, Y3
-	VMOVUPD      Y3, 32(AX)
-	VBROADCASTSD constant119<>+0(SB), Y0
-	VMULPD       Y0, Y3, Y3
-	VMOVUPD      Y3, 32(CX)
-	ADDQ         $0x00000040, AX
-	ADDQ         $0x00000040, CX
-	SUBQ         $0x08, DX
-	JMP          sweep124
-
-swept125:
-sweep127:
-	CMPQ         DX, $0x04
-	JL           swept128
-	VMOVUPD      (AX), Y0
-	VBROADCASTSD constant119<>+0(SB), Y1
-	VMULPD       Y1, Y0, Y0
-	VBROADCASTSD constant126<>+0(SB), Y1
-	VMAXPD       Y0, Y1, Y0
-	VXORPD       Y1, Y1, Y1
-	VBROADCASTSD constant54<>+0(SB), Y2
-	VBROADCASTSD constant55<>+0(SB), Y3
-	VFMADD231PD  Y3, Y0, Y2
-	VBROADCASTSD constant54<>+0(SB), Y3
-	VSUBPD       Y3, Y2, Y3
-	VBROADCASTSD constant56<>+0(SB), Y4
-	VFNMADD231PD Y4, Y3, Y0
-	VBROADCASTSD constant57<>+0(SB), Y4
-	VFNMADD231PD Y4, Y3, Y0
-	VPSLLQ       $0x34, Y2, Y2
-	VBROADCASTSD constant58<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant59<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant60<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant61<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant62<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant63<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant64<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant65<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant66<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant67<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant68<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VBROADCASTSD constant69<>+0(SB), Y3
-	VFMADD213PD  Y3, Y0, Y1
-	VMULPD       Y0, Y0, Y3
-	VFMADD213PD  Y0, Y3, Y1
-	VFMADD213PD  Y2, Y2, Y1
-	VMOVUPD      Y1, (AX)
-	VBROADCASTSD constant119<>+0(SB), Y0
-	VMULPD       Y0, Y1, Y1
-	VMOVUPD      Y1, (CX)
 	ADDQ         $0x00000020, AX
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x04, DX
-	JMP          sweep127
+	JMP          sweep153
 
-swept128:
+swept154:
 	TESTQ        DX, DX
-	JZ           done129
+	JZ           done155
 	LEAQ         laneMasks<>+0(SB), BX
 	NEGQ         DX
 	VMOVUPD      32(BX)(DX*8), Y0
 	VMASKMOVPD   (AX), Y0, Y1
-	VBROADCASTSD constant119<>+0(SB), Y2
+	VBROADCASTSD constant140<>+0(SB), Y2
 	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD constant126<>+0(SB), Y2
+	VBROADCASTSD constant152<>+0(SB), Y2
 	VMAXPD       Y1, Y2, Y1
-	VXORPD       Y2, Y2, Y2
-	VBROADCASTSD constant54<>+0(SB), Y3
-	VBROADCASTSD constant55<>+0(SB), Y4
-	VFMADD231PD  Y4, Y1, Y3
-	VBROADCASTSD constant54<>+0(SB), Y4
-	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD constant56<>+0(SB), Y5
-	VFNMADD231PD Y5, Y4, Y1
-	VBROADCASTSD constant57<>+0(SB), Y5
-	VFNMADD231PD Y5, Y4, Y1
-	VPSLLQ       $0x34, Y3, Y3
-	VBROADCASTSD constant58<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant59<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant60<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant61<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant62<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant63<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant64<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VBROADCASTSD constant63<>+0(SB), Y2
+	VBROADCASTSD constant64<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y2
+	VBROADCASTSD constant63<>+0(SB), Y3
+	VSUBPD       Y3, Y2, Y3
 	VBROADCASTSD constant65<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFNMADD231PD Y4, Y3, Y1
 	VBROADCASTSD constant66<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
-	VBROADCASTSD constant67<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFNMADD231PD Y4, Y3, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VBROADCASTSD constant67<>+0(SB), Y3
 	VBROADCASTSD constant68<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFMADD213PD  Y4, Y1, Y3
 	VBROADCASTSD constant69<>+0(SB), Y4
-	VFMADD213PD  Y4, Y1, Y2
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant70<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant71<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant72<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant73<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant74<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant75<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant76<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant77<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant78<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
 	VMULPD       Y1, Y1, Y4
-	VFMADD213PD  Y1, Y4, Y2
-	VFMADD213PD  Y3, Y3, Y2
-	VMASKMOVPD   Y2, Y0, (AX)
-	VBROADCASTSD constant119<>+0(SB), Y1
-	VMULPD       Y1, Y2, Y2
-	VMASKMOVPD   Y2, Y0, (CX)
+	VFMADD213PD  Y1, Y4, Y3
+	VFMADD213PD  Y2, Y2, Y3
+	VMASKMOVPD   Y3, Y0, (AX)
+	VBROADCASTSD constant140<>+0(SB), Y1
+	VMULPD       Y1, Y3, Y3
+	VMASKMOVPD   Y3, Y0, (CX)
 
-done129:
+done155:
 	VZEROUPPER
 	RET
 
-DATA constant126<>+0(SB)/8, $0xc059000000000000
-GLOBL constant126<>(SB), RODATA|NOPTR, $8
+DATA constant152<>+0(SB)/8, $0xc059000000000000
+GLOBL constant152<>(SB), RODATA|NOPTR, $8
+
+// func tabulateAVX2(n int, positions *float64, grown *float64, decayed *float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·tabulateAVX2(SB), NOSPLIT, $0-32
+	MOVQ positions+8(FP), AX
+	MOVQ grown+16(FP), CX
+	MOVQ decayed+24(FP), DX
+	MOVQ n+0(FP), BX
+
+sweep156:
+	CMPQ         BX, $0x0c
+	JL           swept157
+	VMOVUPD      (AX), Y0
+	VBROADCASTSD constant158<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VBROADCASTSD constant159<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      32(AX), Y1
+	VBROADCASTSD constant158<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constant159<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      64(AX), Y2
+	VBROADCASTSD constant158<>+0(SB), Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD constant159<>+0(SB), Y3
+	VMAXPD       Y2, Y3, Y2
+	VMOVUPD      Y2, 64(AX)
+	VBROADCASTSD constant63<>+0(SB), Y3
+	VBROADCASTSD constant64<>+0(SB), Y4
+	VFMADD231PD  Y4, Y0, Y3
+	VBROADCASTSD constant63<>+0(SB), Y4
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD constant65<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VBROADCASTSD constant66<>+0(SB), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD constant67<>+0(SB), Y4
+	VBROADCASTSD constant63<>+0(SB), Y5
+	VBROADCASTSD constant64<>+0(SB), Y6
+	VFMADD231PD  Y6, Y1, Y5
+	VBROADCASTSD constant63<>+0(SB), Y6
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD constant65<>+0(SB), Y7
+	VFNMADD231PD Y7, Y6, Y1
+	VBROADCASTSD constant66<>+0(SB), Y7
+	VFNMADD231PD Y7, Y6, Y1
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD constant67<>+0(SB), Y6
+	VBROADCASTSD constant63<>+0(SB), Y7
+	VBROADCASTSD constant64<>+0(SB), Y8
+	VFMADD231PD  Y8, Y2, Y7
+	VBROADCASTSD constant63<>+0(SB), Y8
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD constant65<>+0(SB), Y9
+	VFNMADD231PD Y9, Y8, Y2
+	VBROADCASTSD constant66<>+0(SB), Y9
+	VFNMADD231PD Y9, Y8, Y2
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD constant67<>+0(SB), Y8
+	VBROADCASTSD constant68<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant69<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant70<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant71<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant72<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant73<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant74<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant75<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant76<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant77<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VBROADCASTSD constant78<>+0(SB), Y9
+	VFMADD213PD  Y9, Y0, Y4
+	VFMADD213PD  Y9, Y1, Y6
+	VFMADD213PD  Y9, Y2, Y8
+	VMULPD       Y0, Y0, Y9
+	VFMADD213PD  Y0, Y9, Y4
+	VMULPD       Y1, Y1, Y0
+	VFMADD213PD  Y1, Y0, Y6
+	VMULPD       Y2, Y2, Y0
+	VFMADD213PD  Y2, Y0, Y8
+	VFMADD213PD  Y3, Y3, Y4
+	VMOVUPD      Y4, (CX)
+	VBROADCASTSD constant90<>+0(SB), Y0
+	VDIVPD       Y4, Y0, Y4
+	VMOVUPD      Y4, (DX)
+	VFMADD213PD  Y5, Y5, Y6
+	VMOVUPD      Y6, 32(CX)
+	VBROADCASTSD constant90<>+0(SB), Y0
+	VDIVPD       Y6, Y0, Y6
+	VMOVUPD      Y6, 32(DX)
+	VFMADD213PD  Y7, Y7, Y8
+	VMOVUPD      Y8, 64(CX)
+	VBROADCASTSD constant90<>+0(SB), Y0
+	VDIVPD       Y8, Y0, Y8
+	VMOVUPD      Y8, 64(DX)
+	ADDQ         $0x00000060, AX
+	ADDQ         $0x00000060, CX
+	ADDQ         $0x00000060, DX
+	SUBQ         $0x0c, BX
+	JMP          sweep156
+
+swept157:
+sweep160:
+	CMPQ         BX, $0x04
+	JL           swept161
+	VMOVUPD      (AX), Y0
+	VBROADCASTSD constant158<>+0(SB), Y1
+	VMINPD       Y0, Y1, Y0
+	VBROADCASTSD constant159<>+0(SB), Y1
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)
+	VBROADCASTSD constant63<>+0(SB), Y1
+	VBROADCASTSD constant64<>+0(SB), Y2
+	VFMADD231PD  Y2, Y0, Y1
+	VBROADCASTSD constant63<>+0(SB), Y2
+	VSUBPD       Y2, Y1, Y2
+	VBROADCASTSD constant65<>+0(SB), Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VBROADCASTSD constant66<>+0(SB), Y3
+	VFNMADD231PD Y3, Y2, Y0
+	VPSLLQ       $0x34, Y1, Y1
+	VBROADCASTSD constant67<>+0(SB), Y2
+	VBROADCASTSD constant68<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant69<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant70<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant71<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant72<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant73<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant74<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant75<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant76<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant77<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VBROADCASTSD constant78<>+0(SB), Y3
+	VFMADD213PD  Y3, Y0, Y2
+	VMULPD       Y0, Y0, Y3
+	VFMADD213PD  Y0, Y3, Y2
+	VFMADD213PD  Y1, Y1, Y2
+	VMOVUPD      Y2, (CX)
+	VBROADCASTSD constant90<>+0(SB), Y0
+	VDIVPD       Y2, Y0, Y2
+	VMOVUPD      Y2, (DX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x04, BX
+	JMP          sweep160
+
+swept161:
+	TESTQ        BX, BX
+	JZ           done162
+	LEAQ         laneMasks<>+0(SB), SI
+	NEGQ         BX
+	VMOVUPD      32(SI)(BX*8), Y0
+	VMASKMOVPD   (AX), Y0, Y1
+	VBROADCASTSD constant158<>+0(SB), Y2
+	VMINPD       Y1, Y2, Y1
+	VBROADCASTSD constant159<>+0(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMASKMOVPD   Y1, Y0, (AX)
+	VBROADCASTSD constant63<>+0(SB), Y2
+	VBROADCASTSD constant64<>+0(SB), Y3
+	VFMADD231PD  Y3, Y1, Y2
+	VBROADCASTSD constant63<>+0(SB), Y3
+	VSUBPD       Y3, Y2, Y3
+	VBROADCASTSD constant65<>+0(SB), Y4
+	VFNMADD231PD Y4, Y3, Y1
+	VBROADCASTSD constant66<>+0(SB), Y4
+	VFNMADD231PD Y4, Y3, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VBROADCASTSD constant67<>+0(SB), Y3
+	VBROADCASTSD constant68<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant69<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant70<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant71<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant72<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant73<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant74<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant75<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant76<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant77<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VBROADCASTSD constant78<>+0(SB), Y4
+	VFMADD213PD  Y4, Y1, Y3
+	VMULPD       Y1, Y1, Y4
+	VFMADD213PD  Y1, Y4, Y3
+	VFMADD213PD  Y2, Y2, Y3
+	VMASKMOVPD   Y3, Y0, (CX)
+	VBROADCASTSD constant90<>+0(SB), Y1
+	VDIVPD       Y3, Y1, Y3
+	VMASKMOVPD   Y3, Y0, (DX)
+
+done162:
+	VZEROUPPER
+	RET
+
+DATA constant158<>+0(SB)/8, $0x4075e00000000000
+GLOBL constant158<>(SB), RODATA|NOPTR, $8
+
+DATA constant159<>+0(SB)/8, $0xc075e00000000000
+GLOBL constant159<>(SB), RODATA|NOPTR, $8
 
 // func factorsAVX2(n int, dst *float64, table *float64, row int, point *float64, shares *float64, count int)
 // Requires: AVX, FMA3
@@ -2504,158 +3363,199 @@ TEXT ·factorsAVX2(SB), NOSPLIT, $0-56
 	MOVQ         table+16(FP), CX
 	MOVQ         row+24(FP), DX
 	SHLQ         $0x03, DX
-	VBROADCASTSD constant81<>+0(SB), Y0
+	VBROADCASTSD constant90<>+0(SB), Y0
+	VBROADCASTSD constant163<>+0(SB), Y1
 	MOVQ         n+0(FP), BX
 
-sweep130:
-	CMPQ         BX, $0x0c
-	JL           swept131
+sweep164:
+	CMPQ         BX, $0x10
+	JL           swept165
 	MOVQ         CX, SI
 	MOVQ         point+32(FP), DI
 	MOVQ         shares+40(FP), R8
-	VBROADCASTSD constant81<>+0(SB), Y1
-	VBROADCASTSD constant81<>+0(SB), Y2
-	VBROADCASTSD constant81<>+0(SB), Y3
+	VBROADCASTSD constant90<>+0(SB), Y2
+	VBROADCASTSD constant90<>+0(SB), Y3
+	VBROADCASTSD constant90<>+0(SB), Y4
+	VBROADCASTSD constant90<>+0(SB), Y5
 	MOVQ         count+48(FP), R9
 
-loop132:
+loop166:
+	VBROADCASTSD (R8), Y6
+	VBROADCASTSD (DI), Y7
+	VBROADCASTSD 8(DI), Y8
+	VBROADCASTSD 16(DI), Y9
+	VMULPD       Y6, Y8, Y8
+	VMULPD       Y9, Y9, Y9
+	VSUBPD       Y6, Y0, Y6
+	VSUBPD       (SI), Y7, Y10
+	VANDPD       Y1, Y10, Y10
+	VFMADD213PD  Y8, Y8, Y10
+	VMULPD       (SI)(DX*1), Y9, Y11
+	VMINPD       (SI)(DX*2), Y11, Y11
+	VFMADD213PD  Y6, Y11, Y10
+	VMULPD       Y10, Y2, Y2
+	VSUBPD       32(SI), Y7, Y10
+	VANDPD       Y1, Y10, Y10
+	VFMADD213PD  Y8, Y8, Y10
+	VMULPD       32(SI)(DX*1), Y9, Y11
+	VMINPD       32(SI)(DX*2), Y11, Y11
+	VFMADD213PD  Y6, Y11, Y10
+	VMULPD       Y10, Y3, Y3
+	VSUBPD       64(SI), Y7, Y10
+	VANDPD       Y1, Y10, Y10
+	VFMADD213PD  Y8, Y8, Y10
+	VMULPD       64(SI)(DX*1), Y9, Y11
+	VMINPD       64(SI)(DX*2), Y11, Y11
+	VFMADD213PD  Y6, Y11, Y10
+	VMULPD       Y10, Y4, Y4
+	VSUBPD       96(SI), Y7, Y7
+	VANDPD       Y1, Y7, Y7
+	VFMADD213PD  Y8, Y8, Y7
+	VMULPD       96(SI)(DX*1), Y9, Y8
+	VMINPD       96(SI)(DX*2), Y8, Y8
+	VFMADD213PD  Y6, Y8, Y7
+	VMULPD       Y7, Y5, Y5
+	LEAQ         (SI)(DX*2), SI
+	ADDQ         DX, SI
+	ADDQ         $0x18, DI
+	ADDQ         $0x08, R8
+	DECQ         R9
+	JNZ          loop166
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, 32(AX)
+	VMOVUPD      Y4, 64(AX)
+	VMOVUPD      Y5, 96(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	SUBQ         $0x10, BX
+	JMP          sweep164
+
+swept165:
+sweep167:
+	CMPQ         BX, $0x08
+	JL           swept168
+	MOVQ         CX, SI
+	MOVQ         point+32(FP), DI
+	MOVQ         shares+40(FP), R8
+	VBROADCASTSD constant90<>+0(SB), Y2
+	VBROADCASTSD constant90<>+0(SB), Y3
+	MOVQ         count+48(FP), R9
+
+loop169:
 	VBROADCASTSD (R8), Y4
 	VBROADCASTSD (DI), Y5
 	VBROADCASTSD 8(DI), Y6
 	VBROADCASTSD 16(DI), Y7
-	VMOVUPD      (SI)(DX*1), Y8
-	VMOVUPD      (SI)(DX*2), Y9
-	VMULPD       Y7, Y8, Y8
-	VMULPD       Y6, Y9, Y9
-	VMINPD       Y9, Y8, Y8
-	VMOVUPD      (SI), Y9
-	VSUBPD       Y9, Y5, Y10
-	VSUBPD       Y5, Y9, Y9
-	VMAXPD       Y9, Y10, Y10
-	VFMADD213PD  Y8, Y8, Y10
-	VSUBPD       Y0, Y10, Y10
-	VFMADD213PD  Y0, Y4, Y10
-	VMULPD       Y10, Y1, Y1
-	VMOVUPD      32(SI)(DX*1), Y8
-	VMOVUPD      32(SI)(DX*2), Y9
-	VMULPD       Y7, Y8, Y8
-	VMULPD       Y6, Y9, Y9
-	VMINPD       Y9, Y8, Y8
-	VMOVUPD      32(SI), Y9
-	VSUBPD       Y9, Y5, Y10
-	VSUBPD       Y5, Y9, Y9
-	VMAXPD       Y9, Y10, Y10
-	VFMADD213PD  Y8, Y8, Y10
-	VSUBPD       Y0, Y10, Y10
-	VFMADD213PD  Y0, Y4, Y10
-	VMULPD       Y10, Y2, Y2
-	VMOVUPD      64(SI)(DX*1), Y8
-	VMOVUPD      64(SI)(DX*2), Y9
-	VMULPD       Y7, Y8, Y8
-	VMULPD       Y6, Y9, Y9
-	VMINPD       Y9, Y8, Y8
-	VMOVUPD      64(SI), Y6
-	VSUBPD       Y6, Y5, Y7
-	VSUBPD       Y5, Y6, Y6
-	VMAXPD       Y6, Y7, Y7
-	VFMADD213PD  Y8, Y8, Y7
-	VSUBPD       Y0, Y7, Y7
-	VFMADD213PD  Y0, Y4, Y7
-	VMULPD       Y7, Y3, Y3
+	VMULPD       Y4, Y6, Y6
+	VMULPD       Y7, Y7, Y7
+	VSUBPD       Y4, Y0, Y4
+	VSUBPD       (SI), Y5, Y8
+	VANDPD       Y1, Y8, Y8
+	VFMADD213PD  Y6, Y6, Y8
+	VMULPD       (SI)(DX*1), Y7, Y9
+	VMINPD       (SI)(DX*2), Y9, Y9
+	VFMADD213PD  Y4, Y9, Y8
+	VMULPD       Y8, Y2, Y2
+	VSUBPD       32(SI), Y5, Y5
+	VANDPD       Y1, Y5, Y5
+	VFMADD213PD  Y6, Y6, Y5
+	VMULPD       32(SI)(DX*1), Y7, Y6
+	VMINPD       32(SI)(DX*2), Y6, Y6
+	VFMADD213PD  Y4, Y6, Y5
+	VMULPD       Y5, Y3, Y3
 	LEAQ         (SI)(DX*2), SI
 	ADDQ         DX, SI
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          loop132
-	VMOVUPD      Y1, (AX)
-	VMOVUPD      Y2, 32(AX)
-	VMOVUPD      Y3, 64(AX)
-	ADDQ         $0x00000060, AX
-	ADDQ         $0x00000060, CX
-	SUBQ         $0x0c, BX
-	JMP          sweep130
+	JNZ          loop169
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, 32(AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x08, BX
+	JMP          sweep167
 
-swept131:
-sweep133:
+swept168:
+sweep170:
 	CMPQ         BX, $0x04
-	JL           swept134
+	JL           swept171
 	MOVQ         CX, SI
 	MOVQ         point+32(FP), DI
 	MOVQ         shares+40(FP), R8
-	VBROADCASTSD constant81<>+0(SB), Y1
+	VBROADCASTSD constant90<>+0(SB), Y2
 	MOVQ         count+48(FP), R9
 
-loop135:
-	VBROADCASTSD (R8), Y2
-	VBROADCASTSD (DI), Y3
-	VBROADCASTSD 8(DI), Y4
-	VBROADCASTSD 16(DI), Y5
-	VMOVUPD      (SI)(DX*1), Y6
-	VMOVUPD      (SI)(DX*2), Y7
-	VMULPD       Y5, Y6, Y6
-	VMULPD       Y4, Y7, Y7
-	VMINPD       Y7, Y6, Y6
-	VMOVUPD      (SI), Y4
-	VSUBPD       Y4, Y3, Y5
-	VSUBPD       Y3, Y4, Y4
-	VMAXPD       Y4, Y5, Y5
-	VFMADD213PD  Y6, Y6, Y5
-	VSUBPD       Y0, Y5, Y5
-	VFMADD213PD  Y0, Y2, Y5
-	VMULPD       Y5, Y1, Y1
+loop172:
+	VBROADCASTSD (R8), Y3
+	VBROADCASTSD (DI), Y4
+	VBROADCASTSD 8(DI), Y5
+	VBROADCASTSD 16(DI), Y6
+	VMULPD       Y3, Y5, Y5
+	VMULPD       Y6, Y6, Y6
+	VSUBPD       Y3, Y0, Y3
+	VSUBPD       (SI), Y4, Y4
+	VANDPD       Y1, Y4, Y4
+	VFMADD213PD  Y5, Y5, Y4
+	VMULPD       (SI)(DX*1), Y6, Y5
+	VMINPD       (SI)(DX*2), Y5, Y5
+	VFMADD213PD  Y3, Y5, Y4
+	VMULPD       Y4, Y2, Y2
 	LEAQ         (SI)(DX*2), SI
 	ADDQ         DX, SI
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          loop135
-	VMOVUPD      Y1, (AX)
+	JNZ          loop172
+	VMOVUPD      Y2, (AX)
 	ADDQ         $0x00000020, AX
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x04, BX
-	JMP          sweep133
+	JMP          sweep170
 
-swept134:
+swept171:
 	TESTQ        BX, BX
-	JZ           done136
+	JZ           done173
 	LEAQ         laneMasks<>+0(SB), SI
 	NEGQ         BX
-	VMOVUPD      32(SI)(BX*8), Y1
+	VMOVUPD      32(SI)(BX*8), Y2
 	MOVQ         point+32(FP), BX
 	MOVQ         shares+40(FP), SI
-	VBROADCASTSD constant81<>+0(SB), Y2
+	VBROADCASTSD constant90<>+0(SB), Y3
 	MOVQ         count+48(FP), DI
 
-loop137:
-	VBROADCASTSD (SI), Y3
-	VBROADCASTSD (BX), Y4
-	VBROADCASTSD 8(BX), Y5
-	VBROADCASTSD 16(BX), Y6
-	VMASKMOVPD   (CX)(DX*1), Y1, Y7
-	VMASKMOVPD   (CX)(DX*2), Y1, Y8
-	VMULPD       Y6, Y7, Y7
-	VMULPD       Y5, Y8, Y8
-	VMINPD       Y8, Y7, Y7
-	VMASKMOVPD   (CX), Y1, Y5
-	VSUBPD       Y5, Y4, Y6
-	VSUBPD       Y4, Y5, Y5
-	VMAXPD       Y5, Y6, Y6
-	VFMADD213PD  Y7, Y7, Y6
-	VSUBPD       Y0, Y6, Y6
-	VFMADD213PD  Y0, Y3, Y6
-	VMULPD       Y6, Y2, Y2
+loop174:
+	VBROADCASTSD (SI), Y4
+	VBROADCASTSD (BX), Y5
+	VBROADCASTSD 8(BX), Y6
+	VBROADCASTSD 16(BX), Y7
+	VMULPD       Y4, Y6, Y6
+	VMULPD       Y7, Y7, Y7
+	VSUBPD       Y4, Y0, Y4
+	VMASKMOVPD   (CX), Y2, Y8
+	VSUBPD       Y8, Y5, Y5
+	VANDPD       Y1, Y5, Y5
+	VFMADD213PD  Y6, Y6, Y5
+	VMASKMOVPD   (CX)(DX*1), Y2, Y6
+	VMULPD       Y6, Y7, Y6
+	VMASKMOVPD   (CX)(DX*2), Y2, Y7
+	VMINPD       Y7, Y6, Y6
+	VFMADD213PD  Y4, Y6, Y5
+	VMULPD       Y5, Y3, Y3
 	LEAQ         (CX)(DX*2), CX
 	ADDQ         DX, CX
 	ADDQ         $0x18, BX
 	ADDQ         $0x08, SI
 	DECQ         DI
-	JNZ          loop137
-	VMASKMOVPD   Y2, Y1, (AX)
+	JNZ          loop174
+	VMASKMOVPD   Y3, Y2, (AX)
 
-done136:
+done173:
 	VZEROUPPER
 	RET
+
+DATA constant163<>+0(SB)/8, $0x7fffffffffffffff
+GLOBL constant163<>(SB), RODATA|NOPTR, $8
 
 // func factorSlopesAVX2(n int, byCentres *float64, pulls *float64, rows *float64, row int, point *float64, share float64) (float64, float64)
 // Requires: AVX, FMA3
@@ -2669,15 +3569,15 @@ TEXT ·factorSlopesAVX2(SB), NOSPLIT, $0-72
 	SHLQ         $0x03, BX
 	MOVQ         point+40(FP), SI
 	VBROADCASTSD share+48(FP), Y2
-	VBROADCASTSD constant81<>+0(SB), Y3
+	VBROADCASTSD constant90<>+0(SB), Y3
 	VBROADCASTSD (SI), Y4
 	VBROADCASTSD 8(SI), Y5
 	VBROADCASTSD 16(SI), Y6
 	MOVQ         n+0(FP), SI
 
-sweep138:
+sweep175:
 	CMPQ         SI, $0x08
-	JL           swept139
+	JL           swept176
 	VMOVUPD      (DX)(BX*1), Y7
 	VMOVUPD      (DX)(BX*2), Y8
 	VMULPD       Y6, Y7, Y7
@@ -2726,12 +3626,12 @@ sweep138:
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000040, DX
 	SUBQ         $0x08, SI
-	JMP          sweep138
+	JMP          sweep175
 
-swept139:
-sweep140:
+swept176:
+sweep177:
 	CMPQ         SI, $0x04
-	JL           swept141
+	JL           swept178
 	VMOVUPD      (DX)(BX*1), Y7
 	VMOVUPD      (DX)(BX*2), Y8
 	VMULPD       Y6, Y7, Y7
@@ -2758,11 +3658,11 @@ sweep140:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, DX
 	SUBQ         $0x04, SI
-	JMP          sweep140
+	JMP          sweep177
 
-swept141:
+swept178:
 	TESTQ        SI, SI
-	JZ           done142
+	JZ           done179
 	LEAQ         laneMasks<>+0(SB), DI
 	NEGQ         SI
 	VMOVUPD      32(DI)(SI*8), Y7
@@ -2789,7 +3689,7 @@ swept141:
 	VFNMADD213PD Y2, Y4, Y8
 	VMASKMOVPD   Y8, Y7, (AX)
 
-done142:
+done179:
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VHADDPD      X0, X0, X0
@@ -2805,7 +3705,7 @@ done142:
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
 TEXT ·tileAVX512(SB), NOSPLIT, $0-104
 	CMPQ       cols+80(FP), $0x10
-	JLE        narrower143
+	JLE        narrower180
 	MOVQ       c+56(FP), AX
 	MOVQ       cRow+64(FP), CX
 	SHLQ       $0x03, CX
@@ -2914,7 +3814,7 @@ TEXT ·tileAVX512(SB), NOSPLIT, $0-104
 	SHLQ       $0x03, R13
 	MOVQ       k+0(FP), R14
 
-loop144:
+loop181:
 	VMOVUPD      (DX), Z24
 	VMOVUPD      64(DX), Z25
 	VMOVUPD      128(DX), Z26
@@ -2958,7 +3858,7 @@ loop144:
 	ADDQ         CX, AX
 	ADDQ         R12, DX
 	DECQ         R14
-	JNZ          loop144
+	JNZ          loop181
 	MOVQ         c+56(FP), AX
 	MOVQ         cRow+64(FP), CX
 	SHLQ         $0x03, CX
@@ -2972,7 +3872,7 @@ loop144:
 	VBROADCASTSD beta+96(FP), Z25
 	MOVQ         beta+96(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite145
+	JZ           overwrite182
 	VMULPD       Z24, Z0, Z0
 	VMOVUPD      (AX), Z26
 	VFMADD231PD  Z26, Z25, Z0
@@ -2987,7 +3887,7 @@ loop144:
 	VMOVUPD      Z2, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done146
+	JZ           done183
 	VMULPD       Z24, Z3, Z3
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z3
@@ -3002,7 +3902,7 @@ loop144:
 	VMOVUPD      Z5, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done146
+	JZ           done183
 	VMULPD       Z24, Z6, Z6
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z6
@@ -3017,7 +3917,7 @@ loop144:
 	VMOVUPD      Z8, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done146
+	JZ           done183
 	VMULPD       Z24, Z9, Z9
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z9
@@ -3032,7 +3932,7 @@ loop144:
 	VMOVUPD      Z11, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done146
+	JZ           done183
 	VMULPD       Z24, Z12, Z12
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z12
@@ -3047,7 +3947,7 @@ loop144:
 	VMOVUPD      Z14, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done146
+	JZ           done183
 	VMULPD       Z24, Z15, Z15
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z15
@@ -3062,7 +3962,7 @@ loop144:
 	VMOVUPD      Z17, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done146
+	JZ           done183
 	VMULPD       Z24, Z18, Z18
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z18
@@ -3077,7 +3977,7 @@ loop144:
 	VMOVUPD      Z20, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done146
+	JZ           done183
 	VMULPD       Z24, Z21, Z21
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z21
@@ -3092,10 +3992,10 @@ loop144:
 	VMOVUPD      Z23, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done146
-	JMP          done146
+	JZ           done183
+	JMP          done183
 
-overwrite145:
+overwrite182:
 	VMULPD  Z24, Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  Z24, Z1, Z1
@@ -3104,7 +4004,7 @@ overwrite145:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done146
+	JZ      done183
 	VMULPD  Z24, Z3, Z3
 	VMOVUPD Z3, (AX)
 	VMULPD  Z24, Z4, Z4
@@ -3113,7 +4013,7 @@ overwrite145:
 	VMOVUPD Z5, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done146
+	JZ      done183
 	VMULPD  Z24, Z6, Z6
 	VMOVUPD Z6, (AX)
 	VMULPD  Z24, Z7, Z7
@@ -3122,7 +4022,7 @@ overwrite145:
 	VMOVUPD Z8, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done146
+	JZ      done183
 	VMULPD  Z24, Z9, Z9
 	VMOVUPD Z9, (AX)
 	VMULPD  Z24, Z10, Z10
@@ -3131,7 +4031,7 @@ overwrite145:
 	VMOVUPD Z11, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done146
+	JZ      done183
 	VMULPD  Z24, Z12, Z12
 	VMOVUPD Z12, (AX)
 	VMULPD  Z24, Z13, Z13
@@ -3140,7 +4040,7 @@ overwrite145:
 	VMOVUPD Z14, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done146
+	JZ      done183
 	VMULPD  Z24, Z15, Z15
 	VMOVUPD Z15, (AX)
 	VMULPD  Z24, Z16, Z16
@@ -3149,7 +4049,7 @@ overwrite145:
 	VMOVUPD Z17, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done146
+	JZ      done183
 	VMULPD  Z24, Z18, Z18
 	VMOVUPD Z18, (AX)
 	VMULPD  Z24, Z19, Z19
@@ -3158,7 +4058,7 @@ overwrite145:
 	VMOVUPD Z20, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done146
+	JZ      done183
 	VMULPD  Z24, Z21, Z21
 	VMOVUPD Z21, (AX)
 	VMULPD  Z24, Z22, Z22
@@ -3167,15 +4067,15 @@ overwrite145:
 	VMOVUPD Z23, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done146
+	JZ      done183
 
-done146:
+done183:
 	VZEROUPPER
 	RET
 
-narrower143:
+narrower180:
 	CMPQ       cols+80(FP), $0x08
-	JLE        narrower147
+	JLE        narrower184
 	MOVQ       c+56(FP), AX
 	MOVQ       cRow+64(FP), CX
 	SHLQ       $0x03, CX
@@ -3268,7 +4168,7 @@ narrower143:
 	SHLQ       $0x03, R13
 	MOVQ       k+0(FP), R14
 
-loop148:
+loop185:
 	VMOVUPD      (DX), Z16
 	VMOVUPD      64(DX), Z17
 	VBROADCASTSD (AX), Z18
@@ -3302,7 +4202,7 @@ loop148:
 	ADDQ         CX, AX
 	ADDQ         R12, DX
 	DECQ         R14
-	JNZ          loop148
+	JNZ          loop185
 	MOVQ         c+56(FP), AX
 	MOVQ         cRow+64(FP), CX
 	SHLQ         $0x03, CX
@@ -3316,7 +4216,7 @@ loop148:
 	VBROADCASTSD beta+96(FP), Z17
 	MOVQ         beta+96(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite149
+	JZ           overwrite186
 	VMULPD       Z16, Z0, Z0
 	VMOVUPD      (AX), Z18
 	VFMADD231PD  Z18, Z17, Z0
@@ -3327,7 +4227,7 @@ loop148:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done150
+	JZ           done187
 	VMULPD       Z16, Z2, Z2
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z2
@@ -3338,7 +4238,7 @@ loop148:
 	VMOVUPD      Z3, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done150
+	JZ           done187
 	VMULPD       Z16, Z4, Z4
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z4
@@ -3349,7 +4249,7 @@ loop148:
 	VMOVUPD      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done150
+	JZ           done187
 	VMULPD       Z16, Z6, Z6
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z6
@@ -3360,7 +4260,7 @@ loop148:
 	VMOVUPD      Z7, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done150
+	JZ           done187
 	VMULPD       Z16, Z8, Z8
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z8
@@ -3371,7 +4271,7 @@ loop148:
 	VMOVUPD      Z9, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done150
+	JZ           done187
 	VMULPD       Z16, Z10, Z10
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z10
@@ -3382,7 +4282,7 @@ loop148:
 	VMOVUPD      Z11, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done150
+	JZ           done187
 	VMULPD       Z16, Z12, Z12
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z12
@@ -3393,7 +4293,7 @@ loop148:
 	VMOVUPD      Z13, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done150
+	JZ           done187
 	VMULPD       Z16, Z14, Z14
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z14
@@ -3404,72 +4304,72 @@ loop148:
 	VMOVUPD      Z15, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done150
-	JMP          done150
+	JZ           done187
+	JMP          done187
 
-overwrite149:
+overwrite186:
 	VMULPD  Z16, Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  Z16, Z1, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done150
+	JZ      done187
 	VMULPD  Z16, Z2, Z2
 	VMOVUPD Z2, (AX)
 	VMULPD  Z16, Z3, Z3
 	VMOVUPD Z3, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done150
+	JZ      done187
 	VMULPD  Z16, Z4, Z4
 	VMOVUPD Z4, (AX)
 	VMULPD  Z16, Z5, Z5
 	VMOVUPD Z5, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done150
+	JZ      done187
 	VMULPD  Z16, Z6, Z6
 	VMOVUPD Z6, (AX)
 	VMULPD  Z16, Z7, Z7
 	VMOVUPD Z7, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done150
+	JZ      done187
 	VMULPD  Z16, Z8, Z8
 	VMOVUPD Z8, (AX)
 	VMULPD  Z16, Z9, Z9
 	VMOVUPD Z9, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done150
+	JZ      done187
 	VMULPD  Z16, Z10, Z10
 	VMOVUPD Z10, (AX)
 	VMULPD  Z16, Z11, Z11
 	VMOVUPD Z11, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done150
+	JZ      done187
 	VMULPD  Z16, Z12, Z12
 	VMOVUPD Z12, (AX)
 	VMULPD  Z16, Z13, Z13
 	VMOVUPD Z13, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done150
+	JZ      done187
 	VMULPD  Z16, Z14, Z14
 	VMOVUPD Z14, (AX)
 	VMULPD  Z16, Z15, Z15
 	VMOVUPD Z15, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done150
+	JZ      done187
 
-done150:
+done187:
 	VZEROUPPER
 	RET
 
-narrower147:
+narrower184:
 	MOVQ       c+56(FP), AX
 	MOVQ       cRow+64(FP), CX
 	SHLQ       $0x03, CX
@@ -3546,7 +4446,7 @@ narrower147:
 	SHLQ       $0x03, R13
 	MOVQ       k+0(FP), R14
 
-loop151:
+loop188:
 	VMOVUPD      (DX), Z8
 	VBROADCASTSD (AX), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -3570,7 +4470,7 @@ loop151:
 	ADDQ         CX, AX
 	ADDQ         R12, DX
 	DECQ         R14
-	JNZ          loop151
+	JNZ          loop188
 	MOVQ         c+56(FP), AX
 	MOVQ         cRow+64(FP), CX
 	SHLQ         $0x03, CX
@@ -3584,108 +4484,108 @@ loop151:
 	VBROADCASTSD beta+96(FP), Z9
 	MOVQ         beta+96(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite152
+	JZ           overwrite189
 	VMULPD       Z8, Z0, Z0
 	VMOVUPD.Z    (AX), K1, Z10
 	VFMADD231PD  Z10, Z9, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done153
+	JZ           done190
 	VMULPD       Z8, Z1, Z1
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done153
+	JZ           done190
 	VMULPD       Z8, Z2, Z2
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z2
 	VMOVUPD      Z2, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done153
+	JZ           done190
 	VMULPD       Z8, Z3, Z3
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z3
 	VMOVUPD      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done153
+	JZ           done190
 	VMULPD       Z8, Z4, Z4
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z4
 	VMOVUPD      Z4, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done153
+	JZ           done190
 	VMULPD       Z8, Z5, Z5
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z5
 	VMOVUPD      Z5, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done153
+	JZ           done190
 	VMULPD       Z8, Z6, Z6
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z6
 	VMOVUPD      Z6, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done153
+	JZ           done190
 	VMULPD       Z8, Z7, Z7
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z7
 	VMOVUPD      Z7, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done153
-	JMP          done153
+	JZ           done190
+	JMP          done190
 
-overwrite152:
+overwrite189:
 	VMULPD  Z8, Z0, Z0
 	VMOVUPD Z0, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done153
+	JZ      done190
 	VMULPD  Z8, Z1, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done153
+	JZ      done190
 	VMULPD  Z8, Z2, Z2
 	VMOVUPD Z2, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done153
+	JZ      done190
 	VMULPD  Z8, Z3, Z3
 	VMOVUPD Z3, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done153
+	JZ      done190
 	VMULPD  Z8, Z4, Z4
 	VMOVUPD Z4, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done153
+	JZ      done190
 	VMULPD  Z8, Z5, Z5
 	VMOVUPD Z5, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done153
+	JZ      done190
 	VMULPD  Z8, Z6, Z6
 	VMOVUPD Z6, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done153
+	JZ      done190
 	VMULPD  Z8, Z7, Z7
 	VMOVUPD Z7, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done153
+	JZ      done190
 
-done153:
+done190:
 	VZEROUPPER
 	RET
 
@@ -3702,9 +4602,9 @@ TEXT ·combineAVX512(SB), NOSPLIT, $0-72
 	VBROADCASTSD beta+64(FP), Z1
 	MOVQ         n+0(FP), SI
 
-sweep154:
+sweep191:
 	CMPQ   SI, $0x20
-	JL     swept155
+	JL     swept192
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -3713,7 +4613,7 @@ sweep154:
 	MOVQ   x+32(FP), R8
 	MOVQ   rows+48(FP), R9
 
-loop156:
+loop193:
 	VBROADCASTSD (R8), Z6
 	VMOVUPD      (DI), Z7
 	VFMADD231PD  Z7, Z6, Z2
@@ -3726,7 +4626,7 @@ loop156:
 	ADDQ         DX, DI
 	ADDQ         BX, R8
 	DECQ         R9
-	JNZ          loop156
+	JNZ          loop193
 	VMULPD       Z0, Z2, Z2
 	VMOVUPD      (AX), Z6
 	VFMADD231PD  Z6, Z1, Z2
@@ -3746,25 +4646,58 @@ loop156:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x20, SI
-	JMP          sweep154
+	JMP          sweep191
 
-swept155:
-sweep157:
+swept192:
+sweep194:
+	CMPQ   SI, $0x10
+	JL     swept195
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   CX, DI
+	MOVQ   x+32(FP), R8
+	MOVQ   rows+48(FP), R9
+
+loop196:
+	VBROADCASTSD (R8), Z4
+	VMOVUPD      (DI), Z5
+	VFMADD231PD  Z5, Z4, Z2
+	VMOVUPD      64(DI), Z5
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         DX, DI
+	ADDQ         BX, R8
+	DECQ         R9
+	JNZ          loop196
+	VMULPD       Z0, Z2, Z2
+	VMOVUPD      (AX), Z4
+	VFMADD231PD  Z4, Z1, Z2
+	VMOVUPD      Z2, (AX)
+	VMULPD       Z0, Z3, Z3
+	VMOVUPD      64(AX), Z2
+	VFMADD231PD  Z2, Z1, Z3
+	VMOVUPD      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	SUBQ         $0x10, SI
+	JMP          sweep194
+
+swept195:
+sweep197:
 	CMPQ   SI, $0x08
-	JL     swept158
+	JL     swept198
 	VXORPD Z2, Z2, Z2
 	MOVQ   CX, DI
 	MOVQ   x+32(FP), R8
 	MOVQ   rows+48(FP), R9
 
-loop159:
+loop199:
 	VBROADCASTSD (R8), Z3
 	VMOVUPD      (DI), Z4
 	VFMADD231PD  Z4, Z3, Z2
 	ADDQ         DX, DI
 	ADDQ         BX, R8
 	DECQ         R9
-	JNZ          loop159
+	JNZ          loop199
 	VMULPD       Z0, Z2, Z2
 	VMOVUPD      (AX), Z3
 	VFMADD231PD  Z3, Z1, Z2
@@ -3772,11 +4705,11 @@ loop159:
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x08, SI
-	JMP          sweep157
+	JMP          sweep197
 
-swept158:
+swept198:
 	TESTQ  SI, SI
-	JZ     done160
+	JZ     done200
 	MOVQ   $-1, DI
 	BZHIQ  SI, DI, DI
 	KMOVW  DI, K1
@@ -3784,20 +4717,20 @@ swept158:
 	MOVQ   x+32(FP), SI
 	MOVQ   rows+48(FP), DI
 
-loop161:
+loop201:
 	VBROADCASTSD (SI), Z3
 	VMOVUPD.Z    (CX), K1, Z4
 	VFMADD231PD  Z4, Z3, Z2
 	ADDQ         DX, CX
 	ADDQ         BX, SI
 	DECQ         DI
-	JNZ          loop161
+	JNZ          loop201
 	VMULPD       Z0, Z2, Z2
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z1, Z2
 	VMOVUPD      Z2, K1, (AX)
 
-done160:
+done200:
 	VZEROUPPER
 	RET
 
@@ -3814,9 +4747,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-40
 	VXORPD Z3, Z3, Z3
 	MOVQ   n+0(FP), DX
 
-sweep162:
+sweep202:
 	CMPQ        DX, $0x20
-	JL          swept163
+	JL          swept203
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -3832,23 +4765,38 @@ sweep162:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x20, DX
-	JMP         sweep162
+	JMP         sweep202
 
-swept163:
-sweep164:
+swept203:
+sweep204:
+	CMPQ        DX, $0x10
+	JL          swept205
+	VMOVUPD     (AX), Z4
+	VMOVUPD     (CX), Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPD     64(AX), Z4
+	VMOVUPD     64(CX), Z5
+	VFMADD231PD Z5, Z4, Z1
+	ADDQ        $0x00000080, CX
+	ADDQ        $0x00000080, AX
+	SUBQ        $0x10, DX
+	JMP         sweep204
+
+swept205:
+sweep206:
 	CMPQ        DX, $0x08
-	JL          swept165
+	JL          swept207
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z5, Z4, Z0
 	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, DX
-	JMP         sweep164
+	JMP         sweep206
 
-swept165:
+swept207:
 	TESTQ       DX, DX
-	JZ          done166
+	JZ          done208
 	MOVQ        $-1, BX
 	BZHIQ       DX, BX, BX
 	KMOVW       BX, K1
@@ -3856,7 +4804,7 @@ swept165:
 	VMOVUPD.Z   (CX), K1, Z5
 	VFMADD231PD Z5, Z4, Z0
 
-done166:
+done208:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -3892,9 +4840,9 @@ TEXT ·dot4AVX512(SB), NOSPLIT, $0-64
 	VXORPD Z7, Z7, Z7
 	MOVQ   n+0(FP), CX
 
-sweep167:
+sweep209:
 	CMPQ        CX, $0x10
-	JL          swept168
+	JL          swept210
 	VMOVUPD     (AX), Z8
 	VMOVUPD     (DX), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -3919,12 +4867,12 @@ sweep167:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, CX
-	JMP         sweep167
+	JMP         sweep209
 
-swept168:
-sweep169:
+swept210:
+sweep211:
 	CMPQ        CX, $0x08
-	JL          swept170
+	JL          swept212
 	VMOVUPD     (AX), Z8
 	VMOVUPD     (DX), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -3940,11 +4888,11 @@ sweep169:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, CX
-	JMP         sweep169
+	JMP         sweep211
 
-swept170:
+swept212:
 	TESTQ       CX, CX
-	JZ          done171
+	JZ          done213
 	MOVQ        $-1, R8
 	BZHIQ       CX, R8, R8
 	KMOVW       R8, K1
@@ -3958,7 +4906,7 @@ swept170:
 	VMOVUPD.Z   (DI), K1, Z9
 	VFMADD231PD Z9, Z8, Z6
 
-done171:
+done213:
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y0
@@ -3998,9 +4946,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-32
 	VBROADCASTSD alpha+8(FP), Z0
 	MOVQ         n+0(FP), DX
 
-sweep172:
+sweep214:
 	CMPQ        DX, $0x20
-	JL          swept173
+	JL          swept215
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (AX), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -4020,12 +4968,29 @@ sweep172:
 	ADDQ        $0x00000100, AX
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x20, DX
-	JMP         sweep172
+	JMP         sweep214
 
-swept173:
-sweep174:
+swept215:
+sweep216:
+	CMPQ        DX, $0x10
+	JL          swept217
+	VMOVUPD     (CX), Z1
+	VMOVUPD     (AX), Z2
+	VFMADD231PD Z2, Z0, Z1
+	VMOVUPD     Z1, (CX)
+	VMOVUPD     64(CX), Z1
+	VMOVUPD     64(AX), Z2
+	VFMADD231PD Z2, Z0, Z1
+	VMOVUPD     Z1, 64(CX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x10, DX
+	JMP         sweep216
+
+swept217:
+sweep218:
 	CMPQ        DX, $0x08
-	JL          swept175
+	JL          swept219
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (AX), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -4033,11 +4998,11 @@ sweep174:
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x08, DX
-	JMP         sweep174
+	JMP         sweep218
 
-swept175:
+swept219:
 	TESTQ       DX, DX
-	JZ          done176
+	JZ          done220
 	MOVQ        $-1, BX
 	BZHIQ       DX, BX, BX
 	KMOVW       BX, K1
@@ -4046,7 +5011,7 @@ swept175:
 	VFMADD231PD Z2, Z0, Z1
 	VMOVUPD     Z1, K1, (CX)
 
-done176:
+done220:
 	VZEROUPPER
 	RET
 
@@ -4059,9 +5024,9 @@ TEXT ·mulAVX512(SB), NOSPLIT, $0-40
 	VBROADCASTSD alpha+32(FP), Z0
 	MOVQ         n+0(FP), BX
 
-sweep177:
+sweep221:
 	CMPQ    BX, $0x20
-	JL      swept178
+	JL      swept222
 	VMOVUPD (CX), Z1
 	VMOVUPD (DX), Z2
 	VMULPD  Z2, Z1, Z1
@@ -4086,12 +5051,32 @@ sweep177:
 	ADDQ    $0x00000100, CX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x20, BX
-	JMP     sweep177
+	JMP     sweep221
 
-swept178:
-sweep179:
+swept222:
+sweep223:
+	CMPQ    BX, $0x10
+	JL      swept224
+	VMOVUPD (CX), Z1
+	VMOVUPD (DX), Z2
+	VMULPD  Z2, Z1, Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPD Z1, (AX)
+	VMOVUPD 64(CX), Z1
+	VMOVUPD 64(DX), Z2
+	VMULPD  Z2, Z1, Z1
+	VMULPD  Z0, Z1, Z1
+	VMOVUPD Z1, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x10, BX
+	JMP     sweep223
+
+swept224:
+sweep225:
 	CMPQ    BX, $0x08
-	JL      swept180
+	JL      swept226
 	VMOVUPD (CX), Z1
 	VMOVUPD (DX), Z2
 	VMULPD  Z2, Z1, Z1
@@ -4101,11 +5086,11 @@ sweep179:
 	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x08, BX
-	JMP     sweep179
+	JMP     sweep225
 
-swept180:
+swept226:
 	TESTQ     BX, BX
-	JZ        done181
+	JZ        done227
 	MOVQ      $-1, SI
 	BZHIQ     BX, SI, SI
 	KMOVW     SI, K1
@@ -4115,7 +5100,7 @@ swept180:
 	VMULPD    Z0, Z1, Z1
 	VMOVUPD   Z1, K1, (AX)
 
-done181:
+done227:
 	VZEROUPPER
 	RET
 
@@ -4130,14 +5115,14 @@ TEXT ·copyRowsAVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x03, BX
 	MOVQ rows+32(FP), SI
 
-loop182:
+loop228:
 	MOVQ AX, DI
 	MOVQ DX, R8
 	MOVQ cols+40(FP), R9
 
-sweep183:
+sweep229:
 	CMPQ    R9, $0x18
-	JL      swept184
+	JL      swept230
 	VMOVUPD (R8), Z0
 	VMOVUPD Z0, (DI)
 	VMOVUPD 64(R8), Z0
@@ -4147,33 +5132,33 @@ sweep183:
 	ADDQ    $0x000000c0, DI
 	ADDQ    $0x000000c0, R8
 	SUBQ    $0x18, R9
-	JMP     sweep183
+	JMP     sweep229
 
-swept184:
-sweep185:
+swept230:
+sweep231:
 	CMPQ    R9, $0x08
-	JL      swept186
+	JL      swept232
 	VMOVUPD (R8), Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x08, R9
-	JMP     sweep185
+	JMP     sweep231
 
-swept186:
+swept232:
 	TESTQ     R9, R9
-	JZ        done187
+	JZ        done233
 	MOVQ      $-1, R10
 	BZHIQ     R9, R10, R10
 	KMOVW     R10, K1
 	VMOVUPD.Z (R8), K1, Z0
 	VMOVUPD   Z0, K1, (DI)
 
-done187:
+done233:
 	ADDQ CX, AX
 	ADDQ BX, DX
 	DECQ SI
-	JNZ  loop182
+	JNZ  loop228
 	VZEROUPPER
 	RET
 
@@ -4190,22 +5175,22 @@ TEXT ·sparseAVX512(SB), NOSPLIT, $0-81
 	MOVB         $0x00, ret+80(FP)
 	MOVQ         rows+64(FP), R11
 
-loop189:
+loop235:
 	MOVL   (DX), R8
 	MOVL   4(DX), R9
 	CMPQ   R9, count+48(FP)
-	JHI    done188
+	JHI    done234
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	CMPQ   R8, R9
-	JCC    summed191
+	JCC    summed237
 
-entry190:
+entry236:
 	MOVL         (BX)(R8*4), R10
 	CMPQ         R10, srcRows+16(FP)
-	JCC          done188
+	JCC          done234
 	SHLQ         $0x08, R10
 	ADDQ         CX, R10
 	VBROADCASTSD (SI)(R8*8), Z5
@@ -4215,9 +5200,9 @@ entry190:
 	VFMADD231PD  192(R10), Z5, Z4
 	INCQ         R8
 	CMPQ         R8, R9
-	JCS          entry190
+	JCS          entry236
 
-summed191:
+summed237:
 	VBROADCASTSD (DI), Z5
 	VADDPD       Z5, Z1, Z1
 	VMAXPD       Z1, Z0, Z1
@@ -4235,238 +5220,230 @@ summed191:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, DI
 	DECQ         R11
-	JNZ          loop189
+	JNZ          loop235
 	MOVB         $0x01, ret+80(FP)
 
-done188:
+done234:
 	VZEROUPPER
 	RET
 
 // func expAVX512(n int, x *float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·expAVX512(SB), NOSPLIT, $0-16
 	MOVQ x+8(FP), AX
 	MOVQ n+0(FP), CX
 
-sweep192:
+sweep238:
 	CMPQ         CX, $0x18
-	JL           swept193
+	JL           swept239
 	VMOVUPD      (AX), Z0
-	VBROADCASTSD constant52<>+0(SB), Z1
+	VBROADCASTSD constant61<>+0(SB), Z1
 	VMINPD       Z0, Z1, Z0
-	VBROADCASTSD constant53<>+0(SB), Z1
+	VBROADCASTSD constant62<>+0(SB), Z1
 	VMAXPD       Z0, Z1, Z0
 	VMOVUPD      64(AX), Z1
-	VBROADCASTSD constant52<>+0(SB), Z2
+	VBROADCASTSD constant61<>+0(SB), Z2
 	VMINPD       Z1, Z2, Z1
-	VBROADCASTSD constant53<>+0(SB), Z2
+	VBROADCASTSD constant62<>+0(SB), Z2
 	VMAXPD       Z1, Z2, Z1
 	VMOVUPD      128(AX), Z2
-	VBROADCASTSD constant52<>+0(SB), Z3
+	VBROADCASTSD constant61<>+0(SB), Z3
 	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constant53<>+0(SB), Z3
+	VBROADCASTSD constant62<>+0(SB), Z3
 	VMAXPD       Z2, Z3, Z2
-	VXORPD       Z3, Z3, Z3
-	VXORPD       Z4, Z4, Z4
-	VXORPD       Z5, Z5, Z5
-	VBROADCASTSD constant54<>+0(SB), Z6
-	VBROADCASTSD constant55<>+0(SB), Z7
-	VFMADD231PD  Z7, Z0, Z6
-	VBROADCASTSD constant54<>+0(SB), Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constant56<>+0(SB), Z8
-	VFNMADD231PD Z8, Z7, Z0
-	VBROADCASTSD constant57<>+0(SB), Z8
-	VFNMADD231PD Z8, Z7, Z0
-	VPSLLQ       $0x34, Z6, Z6
-	VBROADCASTSD constant54<>+0(SB), Z7
-	VBROADCASTSD constant55<>+0(SB), Z8
-	VFMADD231PD  Z8, Z1, Z7
-	VBROADCASTSD constant54<>+0(SB), Z8
+	VBROADCASTSD constant63<>+0(SB), Z3
+	VBROADCASTSD constant64<>+0(SB), Z4
+	VFMADD231PD  Z4, Z0, Z3
+	VBROADCASTSD constant63<>+0(SB), Z4
+	VSUBPD       Z4, Z3, Z4
+	VBROADCASTSD constant65<>+0(SB), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VBROADCASTSD constant66<>+0(SB), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VPSLLQ       $0x34, Z3, Z3
+	VBROADCASTSD constant67<>+0(SB), Z4
+	VBROADCASTSD constant63<>+0(SB), Z5
+	VBROADCASTSD constant64<>+0(SB), Z6
+	VFMADD231PD  Z6, Z1, Z5
+	VBROADCASTSD constant63<>+0(SB), Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constant65<>+0(SB), Z7
+	VFNMADD231PD Z7, Z6, Z1
+	VBROADCASTSD constant66<>+0(SB), Z7
+	VFNMADD231PD Z7, Z6, Z1
+	VPSLLQ       $0x34, Z5, Z5
+	VBROADCASTSD constant67<>+0(SB), Z6
+	VBROADCASTSD constant63<>+0(SB), Z7
+	VBROADCASTSD constant64<>+0(SB), Z8
+	VFMADD231PD  Z8, Z2, Z7
+	VBROADCASTSD constant63<>+0(SB), Z8
 	VSUBPD       Z8, Z7, Z8
-	VBROADCASTSD constant56<>+0(SB), Z9
-	VFNMADD231PD Z9, Z8, Z1
-	VBROADCASTSD constant57<>+0(SB), Z9
-	VFNMADD231PD Z9, Z8, Z1
-	VPSLLQ       $0x34, Z7, Z7
-	VBROADCASTSD constant54<>+0(SB), Z8
-	VBROADCASTSD constant55<>+0(SB), Z9
-	VFMADD231PD  Z9, Z2, Z8
-	VBROADCASTSD constant54<>+0(SB), Z9
-	VSUBPD       Z9, Z8, Z9
-	VBROADCASTSD constant56<>+0(SB), Z10
-	VFNMADD231PD Z10, Z9, Z2
-	VBROADCASTSD constant57<>+0(SB), Z10
-	VFNMADD231PD Z10, Z9, Z2
-	VPSLLQ       $0x34, Z8, Z8
-	VBROADCASTSD constant58<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
-	VBROADCASTSD constant59<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
-	VBROADCASTSD constant60<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
-	VBROADCASTSD constant61<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
-	VBROADCASTSD constant62<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
-	VBROADCASTSD constant63<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
-	VBROADCASTSD constant64<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
 	VBROADCASTSD constant65<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
+	VFNMADD231PD Z9, Z8, Z2
 	VBROADCASTSD constant66<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
-	VBROADCASTSD constant67<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
+	VFNMADD231PD Z9, Z8, Z2
+	VPSLLQ       $0x34, Z7, Z7
+	VBROADCASTSD constant67<>+0(SB), Z8
 	VBROADCASTSD constant68<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
 	VBROADCASTSD constant69<>+0(SB), Z9
-	VFMADD213PD  Z9, Z0, Z3
-	VFMADD213PD  Z9, Z1, Z4
-	VFMADD213PD  Z9, Z2, Z5
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant70<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant71<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant72<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant73<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant74<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant75<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant76<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant77<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant78<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
 	VMULPD       Z0, Z0, Z9
-	VFMADD213PD  Z0, Z9, Z3
+	VFMADD213PD  Z0, Z9, Z4
 	VMULPD       Z1, Z1, Z0
-	VFMADD213PD  Z1, Z0, Z4
+	VFMADD213PD  Z1, Z0, Z6
 	VMULPD       Z2, Z2, Z0
-	VFMADD213PD  Z2, Z0, Z5
-	VFMADD213PD  Z6, Z6, Z3
-	VMOVUPD      Z3, (AX)
-	VFMADD213PD  Z7, Z7, Z4
-	VMOVUPD      Z4, 64(AX)
-	VFMADD213PD  Z8, Z8, Z5
-	VMOVUPD      Z5, 128(AX)
+	VFMADD213PD  Z2, Z0, Z8
+	VFMADD213PD  Z3, Z3, Z4
+	VMOVUPD      Z4, (AX)
+	VFMADD213PD  Z5, Z5, Z6
+	VMOVUPD      Z6, 64(AX)
+	VFMADD213PD  Z7, Z7, Z8
+	VMOVUPD      Z8, 128(AX)
 	ADDQ         $0x000000c0, AX
 	SUBQ         $0x18, CX
-	JMP          sweep192
+	JMP          sweep238
 
-swept193:
-sweep194:
+swept239:
+sweep240:
 	CMPQ         CX, $0x08
-	JL           swept195
+	JL           swept241
 	VMOVUPD      (AX), Z0
-	VBROADCASTSD constant52<>+0(SB), Z1
+	VBROADCASTSD constant61<>+0(SB), Z1
 	VMINPD       Z0, Z1, Z0
-	VBROADCASTSD constant53<>+0(SB), Z1
+	VBROADCASTSD constant62<>+0(SB), Z1
 	VMAXPD       Z0, Z1, Z0
-	VXORPD       Z1, Z1, Z1
-	VBROADCASTSD constant54<>+0(SB), Z2
-	VBROADCASTSD constant55<>+0(SB), Z3
-	VFMADD231PD  Z3, Z0, Z2
-	VBROADCASTSD constant54<>+0(SB), Z3
-	VSUBPD       Z3, Z2, Z3
-	VBROADCASTSD constant56<>+0(SB), Z4
-	VFNMADD231PD Z4, Z3, Z0
-	VBROADCASTSD constant57<>+0(SB), Z4
-	VFNMADD231PD Z4, Z3, Z0
-	VPSLLQ       $0x34, Z2, Z2
-	VBROADCASTSD constant58<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant59<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant60<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant61<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant62<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant63<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant64<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VBROADCASTSD constant63<>+0(SB), Z1
+	VBROADCASTSD constant64<>+0(SB), Z2
+	VFMADD231PD  Z2, Z0, Z1
+	VBROADCASTSD constant63<>+0(SB), Z2
+	VSUBPD       Z2, Z1, Z2
 	VBROADCASTSD constant65<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFNMADD231PD Z3, Z2, Z0
 	VBROADCASTSD constant66<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant67<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFNMADD231PD Z3, Z2, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VBROADCASTSD constant67<>+0(SB), Z2
 	VBROADCASTSD constant68<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFMADD213PD  Z3, Z0, Z2
 	VBROADCASTSD constant69<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant70<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant71<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant72<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant73<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant74<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant75<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant76<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant77<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant78<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
 	VMULPD       Z0, Z0, Z3
-	VFMADD213PD  Z0, Z3, Z1
-	VFMADD213PD  Z2, Z2, Z1
-	VMOVUPD      Z1, (AX)
+	VFMADD213PD  Z0, Z3, Z2
+	VFMADD213PD  Z1, Z1, Z2
+	VMOVUPD      Z2, (AX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
-	JMP          sweep194
+	JMP          sweep240
 
-swept195:
+swept241:
 	TESTQ        CX, CX
-	JZ           done196
+	JZ           done242
 	MOVQ         $-1, DX
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K1
 	VMOVUPD.Z    (AX), K1, Z0
-	VBROADCASTSD constant52<>+0(SB), Z1
+	VBROADCASTSD constant61<>+0(SB), Z1
 	VMINPD       Z0, Z1, Z0
-	VBROADCASTSD constant53<>+0(SB), Z1
+	VBROADCASTSD constant62<>+0(SB), Z1
 	VMAXPD       Z0, Z1, Z0
-	VXORPD       Z1, Z1, Z1
-	VBROADCASTSD constant54<>+0(SB), Z2
-	VBROADCASTSD constant55<>+0(SB), Z3
-	VFMADD231PD  Z3, Z0, Z2
-	VBROADCASTSD constant54<>+0(SB), Z3
-	VSUBPD       Z3, Z2, Z3
-	VBROADCASTSD constant56<>+0(SB), Z4
-	VFNMADD231PD Z4, Z3, Z0
-	VBROADCASTSD constant57<>+0(SB), Z4
-	VFNMADD231PD Z4, Z3, Z0
-	VPSLLQ       $0x34, Z2, Z2
-	VBROADCASTSD constant58<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant59<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant60<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant61<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant62<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant63<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant64<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VBROADCASTSD constant63<>+0(SB), Z1
+	VBROADCASTSD constant64<>+0(SB), Z2
+	VFMADD231PD  Z2, Z0, Z1
+	VBROADCASTSD constant63<>+0(SB), Z2
+	VSUBPD       Z2, Z1, Z2
 	VBROADCASTSD constant65<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFNMADD231PD Z3, Z2, Z0
 	VBROADCASTSD constant66<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant67<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFNMADD231PD Z3, Z2, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VBROADCASTSD constant67<>+0(SB), Z2
 	VBROADCASTSD constant68<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFMADD213PD  Z3, Z0, Z2
 	VBROADCASTSD constant69<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant70<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant71<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant72<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant73<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant74<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant75<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant76<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant77<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant78<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
 	VMULPD       Z0, Z0, Z3
-	VFMADD213PD  Z0, Z3, Z1
-	VFMADD213PD  Z2, Z2, Z1
-	VMOVUPD      Z1, K1, (AX)
+	VFMADD213PD  Z0, Z3, Z2
+	VFMADD213PD  Z1, Z1, Z2
+	VMOVUPD      Z2, K1, (AX)
 
-done196:
+done242:
 	VZEROUPPER
 	RET
 
@@ -4476,431 +5453,665 @@ TEXT ·logAVX512(SB), NOSPLIT, $0-16
 	MOVQ x+8(FP), AX
 	MOVQ n+0(FP), CX
 
-sweep197:
+sweep243:
 	CMPQ         CX, $0x10
-	JL           swept198
+	JL           swept244
 	VMOVUPD      (AX), Z0
-	VBROADCASTSD constant75<>+0(SB), Z3
-	VBROADCASTSD constant76<>+0(SB), Z1
+	VBROADCASTSD constant84<>+0(SB), Z3
+	VBROADCASTSD constant85<>+0(SB), Z1
 	VPADDQ       Z1, Z0, Z0
 	VPSRLQ       $0x34, Z0, Z1
-	VBROADCASTSD constant77<>+0(SB), Z2
+	VBROADCASTSD constant86<>+0(SB), Z2
 	VORPD        Z2, Z1, Z1
-	VBROADCASTSD constant78<>+0(SB), Z2
+	VBROADCASTSD constant87<>+0(SB), Z2
 	VSUBPD       Z2, Z1, Z1
-	VBROADCASTSD constant79<>+0(SB), Z2
+	VBROADCASTSD constant88<>+0(SB), Z2
 	VANDPD       Z2, Z0, Z0
-	VBROADCASTSD constant80<>+0(SB), Z2
+	VBROADCASTSD constant89<>+0(SB), Z2
 	VPADDQ       Z2, Z0, Z0
-	VBROADCASTSD constant81<>+0(SB), Z2
+	VBROADCASTSD constant90<>+0(SB), Z2
 	VADDPD       Z2, Z0, Z2
-	VBROADCASTSD constant81<>+0(SB), Z4
+	VBROADCASTSD constant90<>+0(SB), Z4
 	VSUBPD       Z4, Z0, Z0
 	VDIVPD       Z2, Z0, Z0
 	VMULPD       Z0, Z0, Z2
-	VBROADCASTSD constant82<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant83<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant84<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant85<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant86<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant87<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant88<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant89<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant90<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
 	VBROADCASTSD constant91<>+0(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant92<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant93<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant94<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant95<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant96<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant97<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant98<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant99<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant100<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
 	VMULPD       Z0, Z3, Z3
-	VBROADCASTSD constant92<>+0(SB), Z0
+	VBROADCASTSD constant101<>+0(SB), Z0
 	VFMADD231PD  Z0, Z1, Z3
 	VMOVUPD      Z3, (AX)
 	VMOVUPD      64(AX), Z0
-	VBROADCASTSD constant75<>+0(SB), Z3
-	VBROADCASTSD constant76<>+0(SB), Z1
+	VBROADCASTSD constant84<>+0(SB), Z3
+	VBROADCASTSD constant85<>+0(SB), Z1
 	VPADDQ       Z1, Z0, Z0
 	VPSRLQ       $0x34, Z0, Z1
-	VBROADCASTSD constant77<>+0(SB), Z2
+	VBROADCASTSD constant86<>+0(SB), Z2
 	VORPD        Z2, Z1, Z1
-	VBROADCASTSD constant78<>+0(SB), Z2
+	VBROADCASTSD constant87<>+0(SB), Z2
 	VSUBPD       Z2, Z1, Z1
-	VBROADCASTSD constant79<>+0(SB), Z2
+	VBROADCASTSD constant88<>+0(SB), Z2
 	VANDPD       Z2, Z0, Z0
-	VBROADCASTSD constant80<>+0(SB), Z2
+	VBROADCASTSD constant89<>+0(SB), Z2
 	VPADDQ       Z2, Z0, Z0
-	VBROADCASTSD constant81<>+0(SB), Z2
+	VBROADCASTSD constant90<>+0(SB), Z2
 	VADDPD       Z2, Z0, Z2
-	VBROADCASTSD constant81<>+0(SB), Z4
+	VBROADCASTSD constant90<>+0(SB), Z4
 	VSUBPD       Z4, Z0, Z0
 	VDIVPD       Z2, Z0, Z0
 	VMULPD       Z0, Z0, Z2
-	VBROADCASTSD constant82<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant83<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant84<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant85<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant86<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant87<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant88<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant89<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant90<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
 	VBROADCASTSD constant91<>+0(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant92<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant93<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant94<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant95<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant96<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant97<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant98<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant99<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant100<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
 	VMULPD       Z0, Z3, Z3
-	VBROADCASTSD constant92<>+0(SB), Z0
+	VBROADCASTSD constant101<>+0(SB), Z0
 	VFMADD231PD  Z0, Z1, Z3
 	VMOVUPD      Z3, 64(AX)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, CX
-	JMP          sweep197
+	JMP          sweep243
 
-swept198:
-sweep199:
+swept244:
+sweep245:
 	CMPQ         CX, $0x08
-	JL           swept200
+	JL           swept246
 	VMOVUPD      (AX), Z0
-	VBROADCASTSD constant75<>+0(SB), Z3
-	VBROADCASTSD constant76<>+0(SB), Z1
+	VBROADCASTSD constant84<>+0(SB), Z3
+	VBROADCASTSD constant85<>+0(SB), Z1
 	VPADDQ       Z1, Z0, Z0
 	VPSRLQ       $0x34, Z0, Z1
-	VBROADCASTSD constant77<>+0(SB), Z2
+	VBROADCASTSD constant86<>+0(SB), Z2
 	VORPD        Z2, Z1, Z1
-	VBROADCASTSD constant78<>+0(SB), Z2
+	VBROADCASTSD constant87<>+0(SB), Z2
 	VSUBPD       Z2, Z1, Z1
-	VBROADCASTSD constant79<>+0(SB), Z2
+	VBROADCASTSD constant88<>+0(SB), Z2
 	VANDPD       Z2, Z0, Z0
-	VBROADCASTSD constant80<>+0(SB), Z2
+	VBROADCASTSD constant89<>+0(SB), Z2
 	VPADDQ       Z2, Z0, Z0
-	VBROADCASTSD constant81<>+0(SB), Z2
+	VBROADCASTSD constant90<>+0(SB), Z2
 	VADDPD       Z2, Z0, Z2
-	VBROADCASTSD constant81<>+0(SB), Z4
+	VBROADCASTSD constant90<>+0(SB), Z4
 	VSUBPD       Z4, Z0, Z0
 	VDIVPD       Z2, Z0, Z0
 	VMULPD       Z0, Z0, Z2
-	VBROADCASTSD constant82<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant83<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant84<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant85<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant86<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant87<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant88<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant89<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant90<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
 	VBROADCASTSD constant91<>+0(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant92<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant93<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant94<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant95<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant96<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant97<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant98<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant99<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant100<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
 	VMULPD       Z0, Z3, Z3
-	VBROADCASTSD constant92<>+0(SB), Z0
+	VBROADCASTSD constant101<>+0(SB), Z0
 	VFMADD231PD  Z0, Z1, Z3
 	VMOVUPD      Z3, (AX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
-	JMP          sweep199
+	JMP          sweep245
 
-swept200:
+swept246:
 	TESTQ        CX, CX
-	JZ           done201
+	JZ           done247
 	MOVQ         $-1, DX
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K1
 	VMOVUPD.Z    (AX), K1, Z0
-	VBROADCASTSD constant75<>+0(SB), Z3
-	VBROADCASTSD constant76<>+0(SB), Z1
+	VBROADCASTSD constant84<>+0(SB), Z3
+	VBROADCASTSD constant85<>+0(SB), Z1
 	VPADDQ       Z1, Z0, Z0
 	VPSRLQ       $0x34, Z0, Z1
-	VBROADCASTSD constant77<>+0(SB), Z2
+	VBROADCASTSD constant86<>+0(SB), Z2
 	VORPD        Z2, Z1, Z1
-	VBROADCASTSD constant78<>+0(SB), Z2
+	VBROADCASTSD constant87<>+0(SB), Z2
 	VSUBPD       Z2, Z1, Z1
-	VBROADCASTSD constant79<>+0(SB), Z2
+	VBROADCASTSD constant88<>+0(SB), Z2
 	VANDPD       Z2, Z0, Z0
-	VBROADCASTSD constant80<>+0(SB), Z2
+	VBROADCASTSD constant89<>+0(SB), Z2
 	VPADDQ       Z2, Z0, Z0
-	VBROADCASTSD constant81<>+0(SB), Z2
+	VBROADCASTSD constant90<>+0(SB), Z2
 	VADDPD       Z2, Z0, Z2
-	VBROADCASTSD constant81<>+0(SB), Z4
+	VBROADCASTSD constant90<>+0(SB), Z4
 	VSUBPD       Z4, Z0, Z0
 	VDIVPD       Z2, Z0, Z0
 	VMULPD       Z0, Z0, Z2
-	VBROADCASTSD constant82<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant83<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant84<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant85<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant86<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant87<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant88<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant89<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
-	VBROADCASTSD constant90<>+0(SB), Z4
-	VFMADD213PD  Z4, Z2, Z3
 	VBROADCASTSD constant91<>+0(SB), Z4
 	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant92<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant93<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant94<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant95<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant96<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant97<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant98<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant99<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
+	VBROADCASTSD constant100<>+0(SB), Z4
+	VFMADD213PD  Z4, Z2, Z3
 	VMULPD       Z0, Z3, Z3
-	VBROADCASTSD constant92<>+0(SB), Z0
+	VBROADCASTSD constant101<>+0(SB), Z0
 	VFMADD231PD  Z0, Z1, Z3
 	VMOVUPD      Z3, K1, (AX)
 
-done201:
+done247:
+	VZEROUPPER
+	RET
+
+// func warpAVX512(n int, x *float64, bend float64, low float64, high float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·warpAVX512(SB), NOSPLIT, $0-40
+	MOVQ         x+8(FP), AX
+	VBROADCASTSD bend+16(FP), Z0
+	VBROADCASTSD constant90<>+0(SB), Z1
+	VBROADCASTSD low+24(FP), Z3
+	VBROADCASTSD high+32(FP), Z4
+	VDIVPD       Z0, Z1, Z2
+	MOVQ         n+0(FP), CX
+
+sweep248:
+	CMPQ         CX, $0x10
+	JL           swept249
+	VMOVUPD      (AX), Z5
+	VMINPD       Z5, Z4, Z6
+	VMAXPD       Z6, Z3, Z6
+	VFMADD213PD  Z1, Z0, Z6
+	VSUBPD       Z6, Z1, Z7
+	VFMADD231PD  Z5, Z0, Z7
+	VDIVPD       Z6, Z7, Z7
+	VBROADCASTSD constant84<>+0(SB), Z9
+	VBROADCASTSD constant85<>+0(SB), Z5
+	VPADDQ       Z5, Z6, Z6
+	VPSRLQ       $0x34, Z6, Z5
+	VBROADCASTSD constant86<>+0(SB), Z8
+	VORPD        Z8, Z5, Z5
+	VBROADCASTSD constant87<>+0(SB), Z8
+	VSUBPD       Z8, Z5, Z5
+	VBROADCASTSD constant88<>+0(SB), Z8
+	VANDPD       Z8, Z6, Z6
+	VBROADCASTSD constant89<>+0(SB), Z8
+	VPADDQ       Z8, Z6, Z6
+	VBROADCASTSD constant90<>+0(SB), Z8
+	VADDPD       Z8, Z6, Z8
+	VBROADCASTSD constant90<>+0(SB), Z10
+	VSUBPD       Z10, Z6, Z6
+	VDIVPD       Z8, Z6, Z6
+	VMULPD       Z6, Z6, Z8
+	VBROADCASTSD constant91<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant92<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant93<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant94<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant95<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant96<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant97<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant98<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant99<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant100<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VMULPD       Z6, Z9, Z9
+	VBROADCASTSD constant101<>+0(SB), Z6
+	VFMADD231PD  Z6, Z5, Z9
+	VADDPD       Z9, Z7, Z7
+	VMULPD       Z2, Z7, Z7
+	VMOVUPD      Z7, (AX)
+	VMOVUPD      64(AX), Z5
+	VMINPD       Z5, Z4, Z6
+	VMAXPD       Z6, Z3, Z6
+	VFMADD213PD  Z1, Z0, Z6
+	VSUBPD       Z6, Z1, Z7
+	VFMADD231PD  Z5, Z0, Z7
+	VDIVPD       Z6, Z7, Z7
+	VBROADCASTSD constant84<>+0(SB), Z9
+	VBROADCASTSD constant85<>+0(SB), Z5
+	VPADDQ       Z5, Z6, Z6
+	VPSRLQ       $0x34, Z6, Z5
+	VBROADCASTSD constant86<>+0(SB), Z8
+	VORPD        Z8, Z5, Z5
+	VBROADCASTSD constant87<>+0(SB), Z8
+	VSUBPD       Z8, Z5, Z5
+	VBROADCASTSD constant88<>+0(SB), Z8
+	VANDPD       Z8, Z6, Z6
+	VBROADCASTSD constant89<>+0(SB), Z8
+	VPADDQ       Z8, Z6, Z6
+	VBROADCASTSD constant90<>+0(SB), Z8
+	VADDPD       Z8, Z6, Z8
+	VBROADCASTSD constant90<>+0(SB), Z10
+	VSUBPD       Z10, Z6, Z6
+	VDIVPD       Z8, Z6, Z6
+	VMULPD       Z6, Z6, Z8
+	VBROADCASTSD constant91<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant92<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant93<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant94<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant95<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant96<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant97<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant98<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant99<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant100<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VMULPD       Z6, Z9, Z9
+	VBROADCASTSD constant101<>+0(SB), Z6
+	VFMADD231PD  Z6, Z5, Z9
+	VADDPD       Z9, Z7, Z7
+	VMULPD       Z2, Z7, Z7
+	VMOVUPD      Z7, 64(AX)
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x10, CX
+	JMP          sweep248
+
+swept249:
+sweep250:
+	CMPQ         CX, $0x08
+	JL           swept251
+	VMOVUPD      (AX), Z5
+	VMINPD       Z5, Z4, Z6
+	VMAXPD       Z6, Z3, Z6
+	VFMADD213PD  Z1, Z0, Z6
+	VSUBPD       Z6, Z1, Z7
+	VFMADD231PD  Z5, Z0, Z7
+	VDIVPD       Z6, Z7, Z7
+	VBROADCASTSD constant84<>+0(SB), Z9
+	VBROADCASTSD constant85<>+0(SB), Z5
+	VPADDQ       Z5, Z6, Z6
+	VPSRLQ       $0x34, Z6, Z5
+	VBROADCASTSD constant86<>+0(SB), Z8
+	VORPD        Z8, Z5, Z5
+	VBROADCASTSD constant87<>+0(SB), Z8
+	VSUBPD       Z8, Z5, Z5
+	VBROADCASTSD constant88<>+0(SB), Z8
+	VANDPD       Z8, Z6, Z6
+	VBROADCASTSD constant89<>+0(SB), Z8
+	VPADDQ       Z8, Z6, Z6
+	VBROADCASTSD constant90<>+0(SB), Z8
+	VADDPD       Z8, Z6, Z8
+	VBROADCASTSD constant90<>+0(SB), Z10
+	VSUBPD       Z10, Z6, Z6
+	VDIVPD       Z8, Z6, Z6
+	VMULPD       Z6, Z6, Z8
+	VBROADCASTSD constant91<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant92<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant93<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant94<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant95<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant96<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant97<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant98<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant99<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VBROADCASTSD constant100<>+0(SB), Z10
+	VFMADD213PD  Z10, Z8, Z9
+	VMULPD       Z6, Z9, Z9
+	VBROADCASTSD constant101<>+0(SB), Z6
+	VFMADD231PD  Z6, Z5, Z9
+	VADDPD       Z9, Z7, Z7
+	VMULPD       Z2, Z7, Z7
+	VMOVUPD      Z7, (AX)
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x08, CX
+	JMP          sweep250
+
+swept251:
+	TESTQ        CX, CX
+	JZ           done252
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	VMOVUPD.Z    (AX), K1, Z5
+	VMINPD       Z5, Z4, Z4
+	VMAXPD       Z4, Z3, Z4
+	VFMADD213PD  Z1, Z0, Z4
+	VSUBPD       Z4, Z1, Z1
+	VFMADD231PD  Z5, Z0, Z1
+	VDIVPD       Z4, Z1, Z1
+	VBROADCASTSD constant84<>+0(SB), Z5
+	VBROADCASTSD constant85<>+0(SB), Z0
+	VPADDQ       Z0, Z4, Z4
+	VPSRLQ       $0x34, Z4, Z0
+	VBROADCASTSD constant86<>+0(SB), Z3
+	VORPD        Z3, Z0, Z0
+	VBROADCASTSD constant87<>+0(SB), Z3
+	VSUBPD       Z3, Z0, Z0
+	VBROADCASTSD constant88<>+0(SB), Z3
+	VANDPD       Z3, Z4, Z4
+	VBROADCASTSD constant89<>+0(SB), Z3
+	VPADDQ       Z3, Z4, Z4
+	VBROADCASTSD constant90<>+0(SB), Z3
+	VADDPD       Z3, Z4, Z3
+	VBROADCASTSD constant90<>+0(SB), Z6
+	VSUBPD       Z6, Z4, Z4
+	VDIVPD       Z3, Z4, Z4
+	VMULPD       Z4, Z4, Z3
+	VBROADCASTSD constant91<>+0(SB), Z6
+	VFMADD213PD  Z6, Z3, Z5
+	VBROADCASTSD constant92<>+0(SB), Z6
+	VFMADD213PD  Z6, Z3, Z5
+	VBROADCASTSD constant93<>+0(SB), Z6
+	VFMADD213PD  Z6, Z3, Z5
+	VBROADCASTSD constant94<>+0(SB), Z6
+	VFMADD213PD  Z6, Z3, Z5
+	VBROADCASTSD constant95<>+0(SB), Z6
+	VFMADD213PD  Z6, Z3, Z5
+	VBROADCASTSD constant96<>+0(SB), Z6
+	VFMADD213PD  Z6, Z3, Z5
+	VBROADCASTSD constant97<>+0(SB), Z6
+	VFMADD213PD  Z6, Z3, Z5
+	VBROADCASTSD constant98<>+0(SB), Z6
+	VFMADD213PD  Z6, Z3, Z5
+	VBROADCASTSD constant99<>+0(SB), Z6
+	VFMADD213PD  Z6, Z3, Z5
+	VBROADCASTSD constant100<>+0(SB), Z6
+	VFMADD213PD  Z6, Z3, Z5
+	VMULPD       Z4, Z5, Z5
+	VBROADCASTSD constant101<>+0(SB), Z3
+	VFMADD231PD  Z3, Z0, Z5
+	VADDPD       Z5, Z1, Z1
+	VMULPD       Z2, Z1, Z1
+	VMOVUPD      Z1, K1, (AX)
+
+done252:
 	VZEROUPPER
 	RET
 
 // func tanhAVX512(n int, x *float64, scale float64, shift float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·tanhAVX512(SB), NOSPLIT, $0-32
 	MOVQ         x+8(FP), AX
 	VBROADCASTSD scale+16(FP), Z0
 	VBROADCASTSD shift+24(FP), Z1
 	MOVQ         n+0(FP), CX
 
-sweep202:
+sweep253:
 	CMPQ         CX, $0x10
-	JL           swept203
+	JL           swept254
 	VMOVUPD      (AX), Z2
 	VMULPD       Z0, Z2, Z2
 	VADDPD       Z2, Z2, Z2
-	VBROADCASTSD constant98<>+0(SB), Z3
+	VBROADCASTSD constant112<>+0(SB), Z3
 	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constant99<>+0(SB), Z3
+	VBROADCASTSD constant113<>+0(SB), Z3
 	VMAXPD       Z2, Z3, Z2
 	VMOVUPD      64(AX), Z3
 	VMULPD       Z0, Z3, Z3
 	VADDPD       Z3, Z3, Z3
-	VBROADCASTSD constant98<>+0(SB), Z4
+	VBROADCASTSD constant112<>+0(SB), Z4
 	VMINPD       Z3, Z4, Z3
-	VBROADCASTSD constant99<>+0(SB), Z4
+	VBROADCASTSD constant113<>+0(SB), Z4
 	VMAXPD       Z3, Z4, Z3
-	VXORPD       Z4, Z4, Z4
-	VXORPD       Z5, Z5, Z5
-	VBROADCASTSD constant54<>+0(SB), Z6
-	VBROADCASTSD constant55<>+0(SB), Z7
-	VFMADD231PD  Z7, Z2, Z6
-	VBROADCASTSD constant54<>+0(SB), Z7
+	VBROADCASTSD constant63<>+0(SB), Z4
+	VBROADCASTSD constant64<>+0(SB), Z5
+	VFMADD231PD  Z5, Z2, Z4
+	VBROADCASTSD constant63<>+0(SB), Z5
+	VSUBPD       Z5, Z4, Z5
+	VBROADCASTSD constant65<>+0(SB), Z6
+	VFNMADD231PD Z6, Z5, Z2
+	VBROADCASTSD constant66<>+0(SB), Z6
+	VFNMADD231PD Z6, Z5, Z2
+	VPSLLQ       $0x34, Z4, Z4
+	VBROADCASTSD constant67<>+0(SB), Z5
+	VBROADCASTSD constant63<>+0(SB), Z6
+	VBROADCASTSD constant64<>+0(SB), Z7
+	VFMADD231PD  Z7, Z3, Z6
+	VBROADCASTSD constant63<>+0(SB), Z7
 	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constant56<>+0(SB), Z8
-	VFNMADD231PD Z8, Z7, Z2
-	VBROADCASTSD constant57<>+0(SB), Z8
-	VFNMADD231PD Z8, Z7, Z2
-	VPSLLQ       $0x34, Z6, Z6
-	VBROADCASTSD constant54<>+0(SB), Z7
-	VBROADCASTSD constant55<>+0(SB), Z8
-	VFMADD231PD  Z8, Z3, Z7
-	VBROADCASTSD constant54<>+0(SB), Z8
-	VSUBPD       Z8, Z7, Z8
-	VBROADCASTSD constant56<>+0(SB), Z9
-	VFNMADD231PD Z9, Z8, Z3
-	VBROADCASTSD constant57<>+0(SB), Z9
-	VFNMADD231PD Z9, Z8, Z3
-	VPSLLQ       $0x34, Z7, Z7
-	VBROADCASTSD constant58<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
-	VBROADCASTSD constant59<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
-	VBROADCASTSD constant60<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
-	VBROADCASTSD constant61<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
-	VBROADCASTSD constant62<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
-	VBROADCASTSD constant63<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
-	VBROADCASTSD constant64<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
 	VBROADCASTSD constant65<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
+	VFNMADD231PD Z8, Z7, Z3
 	VBROADCASTSD constant66<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
-	VBROADCASTSD constant67<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
+	VFNMADD231PD Z8, Z7, Z3
+	VPSLLQ       $0x34, Z6, Z6
+	VBROADCASTSD constant67<>+0(SB), Z7
 	VBROADCASTSD constant68<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
+	VFMADD213PD  Z8, Z2, Z5
+	VFMADD213PD  Z8, Z3, Z7
 	VBROADCASTSD constant69<>+0(SB), Z8
-	VFMADD213PD  Z8, Z2, Z4
-	VFMADD213PD  Z8, Z3, Z5
+	VFMADD213PD  Z8, Z2, Z5
+	VFMADD213PD  Z8, Z3, Z7
+	VBROADCASTSD constant70<>+0(SB), Z8
+	VFMADD213PD  Z8, Z2, Z5
+	VFMADD213PD  Z8, Z3, Z7
+	VBROADCASTSD constant71<>+0(SB), Z8
+	VFMADD213PD  Z8, Z2, Z5
+	VFMADD213PD  Z8, Z3, Z7
+	VBROADCASTSD constant72<>+0(SB), Z8
+	VFMADD213PD  Z8, Z2, Z5
+	VFMADD213PD  Z8, Z3, Z7
+	VBROADCASTSD constant73<>+0(SB), Z8
+	VFMADD213PD  Z8, Z2, Z5
+	VFMADD213PD  Z8, Z3, Z7
+	VBROADCASTSD constant74<>+0(SB), Z8
+	VFMADD213PD  Z8, Z2, Z5
+	VFMADD213PD  Z8, Z3, Z7
+	VBROADCASTSD constant75<>+0(SB), Z8
+	VFMADD213PD  Z8, Z2, Z5
+	VFMADD213PD  Z8, Z3, Z7
+	VBROADCASTSD constant76<>+0(SB), Z8
+	VFMADD213PD  Z8, Z2, Z5
+	VFMADD213PD  Z8, Z3, Z7
+	VBROADCASTSD constant77<>+0(SB), Z8
+	VFMADD213PD  Z8, Z2, Z5
+	VFMADD213PD  Z8, Z3, Z7
+	VBROADCASTSD constant78<>+0(SB), Z8
+	VFMADD213PD  Z8, Z2, Z5
+	VFMADD213PD  Z8, Z3, Z7
 	VMULPD       Z2, Z2, Z8
-	VFMADD213PD  Z2, Z8, Z4
+	VFMADD213PD  Z2, Z8, Z5
 	VMULPD       Z3, Z3, Z2
-	VFMADD213PD  Z3, Z2, Z5
-	VBROADCASTSD constant81<>+0(SB), Z2
+	VFMADD213PD  Z3, Z2, Z7
+	VBROADCASTSD constant90<>+0(SB), Z2
+	VSUBPD       Z2, Z4, Z2
+	VFMADD213PD  Z2, Z4, Z5
+	VBROADCASTSD constant100<>+0(SB), Z2
+	VADDPD       Z2, Z5, Z2
+	VDIVPD       Z2, Z5, Z5
+	VFMADD213PD  Z1, Z0, Z5
+	VMOVUPD      Z5, (AX)
+	VBROADCASTSD constant90<>+0(SB), Z2
 	VSUBPD       Z2, Z6, Z2
-	VFMADD213PD  Z2, Z6, Z4
-	VBROADCASTSD constant91<>+0(SB), Z2
+	VFMADD213PD  Z2, Z6, Z7
+	VBROADCASTSD constant100<>+0(SB), Z2
+	VADDPD       Z2, Z7, Z2
+	VDIVPD       Z2, Z7, Z7
+	VFMADD213PD  Z1, Z0, Z7
+	VMOVUPD      Z7, 64(AX)
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x10, CX
+	JMP          sweep253
+
+swept254:
+sweep255:
+	CMPQ         CX, $0x08
+	JL           swept256
+	VMOVUPD      (AX), Z2
+	VMULPD       Z0, Z2, Z2
+	VADDPD       Z2, Z2, Z2
+	VBROADCASTSD constant112<>+0(SB), Z3
+	VMINPD       Z2, Z3, Z2
+	VBROADCASTSD constant113<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VBROADCASTSD constant63<>+0(SB), Z3
+	VBROADCASTSD constant64<>+0(SB), Z4
+	VFMADD231PD  Z4, Z2, Z3
+	VBROADCASTSD constant63<>+0(SB), Z4
+	VSUBPD       Z4, Z3, Z4
+	VBROADCASTSD constant65<>+0(SB), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VBROADCASTSD constant66<>+0(SB), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VPSLLQ       $0x34, Z3, Z3
+	VBROADCASTSD constant67<>+0(SB), Z4
+	VBROADCASTSD constant68<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant69<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant70<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant71<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant72<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant73<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant74<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant75<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant76<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant77<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant78<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VMULPD       Z2, Z2, Z5
+	VFMADD213PD  Z2, Z5, Z4
+	VBROADCASTSD constant90<>+0(SB), Z2
+	VSUBPD       Z2, Z3, Z2
+	VFMADD213PD  Z2, Z3, Z4
+	VBROADCASTSD constant100<>+0(SB), Z2
 	VADDPD       Z2, Z4, Z2
 	VDIVPD       Z2, Z4, Z4
 	VFMADD213PD  Z1, Z0, Z4
 	VMOVUPD      Z4, (AX)
-	VBROADCASTSD constant81<>+0(SB), Z2
-	VSUBPD       Z2, Z7, Z2
-	VFMADD213PD  Z2, Z7, Z5
-	VBROADCASTSD constant91<>+0(SB), Z2
-	VADDPD       Z2, Z5, Z2
-	VDIVPD       Z2, Z5, Z5
-	VFMADD213PD  Z1, Z0, Z5
-	VMOVUPD      Z5, 64(AX)
-	ADDQ         $0x00000080, AX
-	SUBQ         $0x10, CX
-	JMP          sweep202
-
-swept203:
-sweep204:
-	CMPQ         CX, $0x08
-	JL           swept205
-	VMOVUPD      (AX), Z2
-	VMULPD       Z0, Z2, Z2
-	VADDPD       Z2, Z2, Z2
-	VBROADCASTSD constant98<>+0(SB), Z3
-	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constant99<>+0(SB), Z3
-	VMAXPD       Z2, Z3, Z2
-	VXORPD       Z3, Z3, Z3
-	VBROADCASTSD constant54<>+0(SB), Z4
-	VBROADCASTSD constant55<>+0(SB), Z5
-	VFMADD231PD  Z5, Z2, Z4
-	VBROADCASTSD constant54<>+0(SB), Z5
-	VSUBPD       Z5, Z4, Z5
-	VBROADCASTSD constant56<>+0(SB), Z6
-	VFNMADD231PD Z6, Z5, Z2
-	VBROADCASTSD constant57<>+0(SB), Z6
-	VFNMADD231PD Z6, Z5, Z2
-	VPSLLQ       $0x34, Z4, Z4
-	VBROADCASTSD constant58<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant59<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant60<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant61<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant62<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant63<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant64<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant65<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant66<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant67<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant68<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant69<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VMULPD       Z2, Z2, Z5
-	VFMADD213PD  Z2, Z5, Z3
-	VBROADCASTSD constant81<>+0(SB), Z2
-	VSUBPD       Z2, Z4, Z2
-	VFMADD213PD  Z2, Z4, Z3
-	VBROADCASTSD constant91<>+0(SB), Z2
-	VADDPD       Z2, Z3, Z2
-	VDIVPD       Z2, Z3, Z3
-	VFMADD213PD  Z1, Z0, Z3
-	VMOVUPD      Z3, (AX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
-	JMP          sweep204
+	JMP          sweep255
 
-swept205:
+swept256:
 	TESTQ        CX, CX
-	JZ           done206
+	JZ           done257
 	MOVQ         $-1, DX
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K1
 	VMOVUPD.Z    (AX), K1, Z2
 	VMULPD       Z0, Z2, Z2
 	VADDPD       Z2, Z2, Z2
-	VBROADCASTSD constant98<>+0(SB), Z3
+	VBROADCASTSD constant112<>+0(SB), Z3
 	VMINPD       Z2, Z3, Z2
-	VBROADCASTSD constant99<>+0(SB), Z3
+	VBROADCASTSD constant113<>+0(SB), Z3
 	VMAXPD       Z2, Z3, Z2
-	VXORPD       Z3, Z3, Z3
-	VBROADCASTSD constant54<>+0(SB), Z4
-	VBROADCASTSD constant55<>+0(SB), Z5
-	VFMADD231PD  Z5, Z2, Z4
-	VBROADCASTSD constant54<>+0(SB), Z5
-	VSUBPD       Z5, Z4, Z5
-	VBROADCASTSD constant56<>+0(SB), Z6
-	VFNMADD231PD Z6, Z5, Z2
-	VBROADCASTSD constant57<>+0(SB), Z6
-	VFNMADD231PD Z6, Z5, Z2
-	VPSLLQ       $0x34, Z4, Z4
-	VBROADCASTSD constant58<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant59<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant60<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant61<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant62<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant63<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant64<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
+	VBROADCASTSD constant63<>+0(SB), Z3
+	VBROADCASTSD constant64<>+0(SB), Z4
+	VFMADD231PD  Z4, Z2, Z3
+	VBROADCASTSD constant63<>+0(SB), Z4
+	VSUBPD       Z4, Z3, Z4
 	VBROADCASTSD constant65<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
+	VFNMADD231PD Z5, Z4, Z2
 	VBROADCASTSD constant66<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
-	VBROADCASTSD constant67<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
+	VFNMADD231PD Z5, Z4, Z2
+	VPSLLQ       $0x34, Z3, Z3
+	VBROADCASTSD constant67<>+0(SB), Z4
 	VBROADCASTSD constant68<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
+	VFMADD213PD  Z5, Z2, Z4
 	VBROADCASTSD constant69<>+0(SB), Z5
-	VFMADD213PD  Z5, Z2, Z3
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant70<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant71<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant72<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant73<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant74<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant75<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant76<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant77<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
+	VBROADCASTSD constant78<>+0(SB), Z5
+	VFMADD213PD  Z5, Z2, Z4
 	VMULPD       Z2, Z2, Z5
-	VFMADD213PD  Z2, Z5, Z3
-	VBROADCASTSD constant81<>+0(SB), Z2
-	VSUBPD       Z2, Z4, Z2
-	VFMADD213PD  Z2, Z4, Z3
-	VBROADCASTSD constant91<>+0(SB), Z2
-	VADDPD       Z2, Z3, Z2
-	VDIVPD       Z2, Z3, Z3
-	VFMADD213PD  Z1, Z0, Z3
-	VMOVUPD      Z3, K1, (AX)
+	VFMADD213PD  Z2, Z5, Z4
+	VBROADCASTSD constant90<>+0(SB), Z2
+	VSUBPD       Z2, Z3, Z2
+	VFMADD213PD  Z2, Z3, Z4
+	VBROADCASTSD constant100<>+0(SB), Z2
+	VADDPD       Z2, Z4, Z2
+	VDIVPD       Z2, Z4, Z4
+	VFMADD213PD  Z1, Z0, Z4
+	VMOVUPD      Z4, K1, (AX)
 
-done206:
+done257:
 	VZEROUPPER
 	RET
 
@@ -4914,9 +6125,9 @@ TEXT ·hingeAVX512(SB), NOSPLIT, $0-48
 	VBROADCASTSD height+40(FP), Z2
 	MOVQ         n+0(FP), DX
 
-sweep207:
+sweep258:
 	CMPQ    DX, $0x10
-	JL      swept208
+	JL      swept259
 	VMOVUPD (CX), Z3
 	VSUBPD  Z0, Z3, Z3
 	VMULPD  Z3, Z3, Z3
@@ -4938,12 +6149,12 @@ sweep207:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, DX
-	JMP     sweep207
+	JMP     sweep258
 
-swept208:
-sweep209:
+swept259:
+sweep260:
 	CMPQ    DX, $0x08
-	JL      swept210
+	JL      swept261
 	VMOVUPD (CX), Z3
 	VSUBPD  Z0, Z3, Z3
 	VMULPD  Z3, Z3, Z3
@@ -4956,11 +6167,11 @@ sweep209:
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, CX
 	SUBQ    $0x08, DX
-	JMP     sweep209
+	JMP     sweep260
 
-swept210:
+swept261:
 	TESTQ     DX, DX
-	JZ        done211
+	JZ        done262
 	MOVQ      $-1, BX
 	BZHIQ     DX, BX, BX
 	KMOVW     BX, K1
@@ -4974,7 +6185,7 @@ swept210:
 	VADDPD    Z0, Z3, Z3
 	VMOVUPD   Z3, K1, (AX)
 
-done211:
+done262:
 	VZEROUPPER
 	RET
 
@@ -4987,9 +6198,60 @@ TEXT ·distancesAVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x03, DX
 	MOVQ n+0(FP), BX
 
-sweep212:
+sweep263:
+	CMPQ   BX, $0x40
+	JL     swept264
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   CX, SI
+	MOVQ   x+32(FP), DI
+	MOVQ   rows+40(FP), R8
+
+loop265:
+	VBROADCASTSD (DI), Z8
+	VSUBPD       (SI), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z0
+	VSUBPD       64(SI), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z1
+	VSUBPD       128(SI), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z2
+	VSUBPD       192(SI), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z3
+	VSUBPD       256(SI), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z4
+	VSUBPD       320(SI), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z5
+	VSUBPD       384(SI), Z8, Z9
+	VFMADD231PD  Z9, Z9, Z6
+	VSUBPD       448(SI), Z8, Z8
+	VFMADD231PD  Z8, Z8, Z7
+	ADDQ         DX, SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          loop265
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z5, 320(AX)
+	VMOVUPD      Z6, 384(AX)
+	VMOVUPD      Z7, 448(AX)
+	ADDQ         $0x00000200, AX
+	ADDQ         $0x00000200, CX
+	SUBQ         $0x40, BX
+	JMP          sweep263
+
+swept264:
+sweep266:
 	CMPQ   BX, $0x20
-	JL     swept213
+	JL     swept267
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -4998,24 +6260,20 @@ sweep212:
 	MOVQ   x+32(FP), DI
 	MOVQ   rows+40(FP), R8
 
-loop214:
+loop268:
 	VBROADCASTSD (DI), Z4
-	VMOVUPD      (SI), Z5
-	VSUBPD       Z4, Z5, Z5
+	VSUBPD       (SI), Z4, Z5
 	VFMADD231PD  Z5, Z5, Z0
-	VMOVUPD      64(SI), Z5
-	VSUBPD       Z4, Z5, Z5
+	VSUBPD       64(SI), Z4, Z5
 	VFMADD231PD  Z5, Z5, Z1
-	VMOVUPD      128(SI), Z5
-	VSUBPD       Z4, Z5, Z5
+	VSUBPD       128(SI), Z4, Z5
 	VFMADD231PD  Z5, Z5, Z2
-	VMOVUPD      192(SI), Z5
-	VSUBPD       Z4, Z5, Z5
-	VFMADD231PD  Z5, Z5, Z3
+	VSUBPD       192(SI), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z3
 	ADDQ         DX, SI
 	ADDQ         $0x08, DI
 	DECQ         R8
-	JNZ          loop214
+	JNZ          loop268
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
@@ -5023,35 +6281,61 @@ loop214:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x20, BX
-	JMP          sweep212
+	JMP          sweep266
 
-swept213:
-sweep215:
+swept267:
+sweep269:
+	CMPQ   BX, $0x10
+	JL     swept270
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   CX, SI
+	MOVQ   x+32(FP), DI
+	MOVQ   rows+40(FP), R8
+
+loop271:
+	VBROADCASTSD (DI), Z2
+	VSUBPD       (SI), Z2, Z3
+	VFMADD231PD  Z3, Z3, Z0
+	VSUBPD       64(SI), Z2, Z2
+	VFMADD231PD  Z2, Z2, Z1
+	ADDQ         DX, SI
+	ADDQ         $0x08, DI
+	DECQ         R8
+	JNZ          loop271
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	SUBQ         $0x10, BX
+	JMP          sweep269
+
+swept270:
+sweep272:
 	CMPQ   BX, $0x08
-	JL     swept216
+	JL     swept273
 	VXORPD Z0, Z0, Z0
 	MOVQ   CX, SI
 	MOVQ   x+32(FP), DI
 	MOVQ   rows+40(FP), R8
 
-loop217:
+loop274:
 	VBROADCASTSD (DI), Z1
-	VMOVUPD      (SI), Z2
-	VSUBPD       Z1, Z2, Z2
-	VFMADD231PD  Z2, Z2, Z0
+	VSUBPD       (SI), Z1, Z1
+	VFMADD231PD  Z1, Z1, Z0
 	ADDQ         DX, SI
 	ADDQ         $0x08, DI
 	DECQ         R8
-	JNZ          loop217
+	JNZ          loop274
 	VMOVUPD      Z0, (AX)
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x08, BX
-	JMP          sweep215
+	JMP          sweep272
 
-swept216:
+swept273:
 	TESTQ  BX, BX
-	JZ     done218
+	JZ     done275
 	MOVQ   $-1, SI
 	BZHIQ  BX, SI, SI
 	KMOVW  SI, K1
@@ -5059,18 +6343,18 @@ swept216:
 	MOVQ   x+32(FP), BX
 	MOVQ   rows+40(FP), SI
 
-loop219:
+loop276:
 	VBROADCASTSD (BX), Z1
 	VMOVUPD.Z    (CX), K1, Z2
-	VSUBPD       Z1, Z2, Z2
-	VFMADD231PD  Z2, Z2, Z0
+	VSUBPD       Z2, Z1, Z1
+	VFMADD231PD  Z1, Z1, Z0
 	ADDQ         DX, CX
 	ADDQ         $0x08, BX
 	DECQ         SI
-	JNZ          loop219
+	JNZ          loop276
 	VMOVUPD      Z0, K1, (AX)
 
-done218:
+done275:
 	VZEROUPPER
 	RET
 
@@ -5080,607 +6364,1514 @@ TEXT ·maternAVX512(SB), NOSPLIT, $0-24
 	MOVQ x+8(FP), AX
 	MOVQ slopes+16(FP), CX
 	MOVQ n+0(FP), DX
+	MOVQ AX, BX
+	MOVQ DX, SI
 
-sweep220:
-	CMPQ         DX, $0x10
-	JL           swept221
+sweep277:
+	CMPQ         SI, $0x20
+	JL           swept278
+	VSQRTPD      (BX), Z0
+	VMOVUPD      Z0, (BX)
+	VSQRTPD      64(BX), Z0
+	VMOVUPD      Z0, 64(BX)
+	VSQRTPD      128(BX), Z0
+	VMOVUPD      Z0, 128(BX)
+	VSQRTPD      192(BX), Z0
+	VMOVUPD      Z0, 192(BX)
+	CMPQ         BX, AX
+	JEQ          first279
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
-	VMOVUPD      (AX), Z2
-	VSQRTPD      Z2, Z2
-	VBROADCASTSD constant118<>+0(SB), Z3
-	VMINPD       Z2, Z3, Z2
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD      64(AX), Z3
-	VSQRTPD      Z3, Z3
-	VBROADCASTSD constant118<>+0(SB), Z4
-	VMINPD       Z3, Z4, Z3
-	VSUBPD       Z3, Z1, Z1
-	VXORPD       Z4, Z4, Z4
-	VXORPD       Z5, Z5, Z5
-	VBROADCASTSD constant54<>+0(SB), Z6
-	VBROADCASTSD constant55<>+0(SB), Z7
-	VFMADD231PD  Z7, Z0, Z6
-	VBROADCASTSD constant54<>+0(SB), Z7
-	VSUBPD       Z7, Z6, Z7
-	VBROADCASTSD constant56<>+0(SB), Z8
-	VFNMADD231PD Z8, Z7, Z0
-	VBROADCASTSD constant57<>+0(SB), Z8
-	VFNMADD231PD Z8, Z7, Z0
-	VPSLLQ       $0x34, Z6, Z6
-	VBROADCASTSD constant54<>+0(SB), Z7
-	VBROADCASTSD constant55<>+0(SB), Z8
-	VFMADD231PD  Z8, Z1, Z7
-	VBROADCASTSD constant54<>+0(SB), Z8
-	VSUBPD       Z8, Z7, Z8
-	VBROADCASTSD constant56<>+0(SB), Z9
-	VFNMADD231PD Z9, Z8, Z1
-	VBROADCASTSD constant57<>+0(SB), Z9
-	VFNMADD231PD Z9, Z8, Z1
-	VPSLLQ       $0x34, Z7, Z7
-	VBROADCASTSD constant58<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
-	VBROADCASTSD constant59<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
-	VBROADCASTSD constant60<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
-	VBROADCASTSD constant61<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
-	VBROADCASTSD constant62<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VBROADCASTSD constant139<>+0(SB), Z4
+	VMINPD       (AX), Z4, Z4
+	VSUBPD       Z4, Z0, Z0
+	VBROADCASTSD constant139<>+0(SB), Z5
+	VMINPD       64(AX), Z5, Z5
+	VSUBPD       Z5, Z1, Z1
+	VBROADCASTSD constant139<>+0(SB), Z6
+	VMINPD       128(AX), Z6, Z6
+	VSUBPD       Z6, Z2, Z2
+	VBROADCASTSD constant139<>+0(SB), Z7
+	VMINPD       192(AX), Z7, Z7
+	VSUBPD       Z7, Z3, Z3
 	VBROADCASTSD constant63<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
-	VBROADCASTSD constant64<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
-	VBROADCASTSD constant65<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
-	VBROADCASTSD constant66<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
-	VBROADCASTSD constant67<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
-	VBROADCASTSD constant68<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
-	VBROADCASTSD constant69<>+0(SB), Z8
-	VFMADD213PD  Z8, Z0, Z4
-	VFMADD213PD  Z8, Z1, Z5
-	VMULPD       Z0, Z0, Z8
-	VFMADD213PD  Z0, Z8, Z4
+	VBROADCASTSD constant64<>+0(SB), Z9
+	VFMADD231PD  Z9, Z0, Z8
+	VBROADCASTSD constant63<>+0(SB), Z9
+	VSUBPD       Z9, Z8, Z9
+	VBROADCASTSD constant65<>+0(SB), Z10
+	VFNMADD231PD Z10, Z9, Z0
+	VBROADCASTSD constant66<>+0(SB), Z10
+	VFNMADD231PD Z10, Z9, Z0
+	VPSLLQ       $0x34, Z8, Z8
+	VBROADCASTSD constant67<>+0(SB), Z9
+	VBROADCASTSD constant63<>+0(SB), Z10
+	VBROADCASTSD constant64<>+0(SB), Z11
+	VFMADD231PD  Z11, Z1, Z10
+	VBROADCASTSD constant63<>+0(SB), Z11
+	VSUBPD       Z11, Z10, Z11
+	VBROADCASTSD constant65<>+0(SB), Z12
+	VFNMADD231PD Z12, Z11, Z1
+	VBROADCASTSD constant66<>+0(SB), Z12
+	VFNMADD231PD Z12, Z11, Z1
+	VPSLLQ       $0x34, Z10, Z10
+	VBROADCASTSD constant67<>+0(SB), Z11
+	VBROADCASTSD constant63<>+0(SB), Z12
+	VBROADCASTSD constant64<>+0(SB), Z13
+	VFMADD231PD  Z13, Z2, Z12
+	VBROADCASTSD constant63<>+0(SB), Z13
+	VSUBPD       Z13, Z12, Z13
+	VBROADCASTSD constant65<>+0(SB), Z14
+	VFNMADD231PD Z14, Z13, Z2
+	VBROADCASTSD constant66<>+0(SB), Z14
+	VFNMADD231PD Z14, Z13, Z2
+	VPSLLQ       $0x34, Z12, Z12
+	VBROADCASTSD constant67<>+0(SB), Z13
+	VBROADCASTSD constant63<>+0(SB), Z14
+	VBROADCASTSD constant64<>+0(SB), Z15
+	VFMADD231PD  Z15, Z3, Z14
+	VBROADCASTSD constant63<>+0(SB), Z15
+	VSUBPD       Z15, Z14, Z15
+	VBROADCASTSD constant65<>+0(SB), Z16
+	VFNMADD231PD Z16, Z15, Z3
+	VBROADCASTSD constant66<>+0(SB), Z16
+	VFNMADD231PD Z16, Z15, Z3
+	VPSLLQ       $0x34, Z14, Z14
+	VBROADCASTSD constant67<>+0(SB), Z15
+	VBROADCASTSD constant68<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant69<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant70<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant71<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant72<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant73<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant74<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant75<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant76<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant77<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant78<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VMULPD       Z0, Z0, Z16
+	VFMADD213PD  Z0, Z16, Z9
 	VMULPD       Z1, Z1, Z0
-	VFMADD213PD  Z1, Z0, Z5
-	VFMADD213PD  Z6, Z6, Z4
-	VMOVAPD      Z4, Z0
-	VFMADD231PD  Z2, Z4, Z0
-	VBROADCASTSD constant119<>+0(SB), Z1
+	VFMADD213PD  Z1, Z0, Z11
+	VMULPD       Z2, Z2, Z0
+	VFMADD213PD  Z2, Z0, Z13
+	VMULPD       Z3, Z3, Z0
+	VFMADD213PD  Z3, Z0, Z15
+	VFMADD213PD  Z8, Z8, Z9
+	VMOVAPD      Z9, Z0
+	VFMADD231PD  Z4, Z9, Z0
+	VBROADCASTSD constant140<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z1
+	VMOVUPD      Z1, (CX)
+	VMULPD       Z4, Z4, Z4
+	VBROADCASTSD constant141<>+0(SB), Z1
+	VMULPD       Z1, Z9, Z9
+	VFMADD231PD  Z4, Z9, Z0
+	VMOVUPD      Z0, (AX)
+	VFMADD213PD  Z10, Z10, Z11
+	VMOVAPD      Z11, Z0
+	VFMADD231PD  Z5, Z11, Z0
+	VBROADCASTSD constant140<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 64(CX)
+	VMULPD       Z5, Z5, Z5
+	VBROADCASTSD constant141<>+0(SB), Z1
+	VMULPD       Z1, Z11, Z11
+	VFMADD231PD  Z5, Z11, Z0
+	VMOVUPD      Z0, 64(AX)
+	VFMADD213PD  Z12, Z12, Z13
+	VMOVAPD      Z13, Z0
+	VFMADD231PD  Z6, Z13, Z0
+	VBROADCASTSD constant140<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 128(CX)
+	VMULPD       Z6, Z6, Z6
+	VBROADCASTSD constant141<>+0(SB), Z1
+	VMULPD       Z1, Z13, Z13
+	VFMADD231PD  Z6, Z13, Z0
+	VMOVUPD      Z0, 128(AX)
+	VFMADD213PD  Z14, Z14, Z15
+	VMOVAPD      Z15, Z0
+	VFMADD231PD  Z7, Z15, Z0
+	VBROADCASTSD constant140<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 192(CX)
+	VMULPD       Z7, Z7, Z7
+	VBROADCASTSD constant141<>+0(SB), Z1
+	VMULPD       Z1, Z15, Z15
+	VFMADD231PD  Z7, Z15, Z0
+	VMOVUPD      Z0, 192(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000100, CX
+	SUBQ         $0x20, DX
+
+first279:
+	ADDQ $0x00000100, BX
+	SUBQ $0x20, SI
+	JMP  sweep277
+
+swept278:
+sweep280:
+	CMPQ    SI, $0x08
+	JL      swept281
+	VSQRTPD (BX), Z0
+	VMOVUPD Z0, (BX)
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x08, SI
+	JMP     sweep280
+
+swept281:
+	TESTQ     SI, SI
+	JZ        done282
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	VMOVUPD.Z (BX), K1, Z0
+	VSQRTPD   Z0, Z0
+	VMOVUPD   Z0, K1, (BX)
+
+done282:
+sweep283:
+	CMPQ         DX, $0x20
+	JL           swept284
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	VXORPD       Z3, Z3, Z3
+	VBROADCASTSD constant139<>+0(SB), Z4
+	VMINPD       (AX), Z4, Z4
+	VSUBPD       Z4, Z0, Z0
+	VBROADCASTSD constant139<>+0(SB), Z5
+	VMINPD       64(AX), Z5, Z5
+	VSUBPD       Z5, Z1, Z1
+	VBROADCASTSD constant139<>+0(SB), Z6
+	VMINPD       128(AX), Z6, Z6
+	VSUBPD       Z6, Z2, Z2
+	VBROADCASTSD constant139<>+0(SB), Z7
+	VMINPD       192(AX), Z7, Z7
+	VSUBPD       Z7, Z3, Z3
+	VBROADCASTSD constant63<>+0(SB), Z8
+	VBROADCASTSD constant64<>+0(SB), Z9
+	VFMADD231PD  Z9, Z0, Z8
+	VBROADCASTSD constant63<>+0(SB), Z9
+	VSUBPD       Z9, Z8, Z9
+	VBROADCASTSD constant65<>+0(SB), Z10
+	VFNMADD231PD Z10, Z9, Z0
+	VBROADCASTSD constant66<>+0(SB), Z10
+	VFNMADD231PD Z10, Z9, Z0
+	VPSLLQ       $0x34, Z8, Z8
+	VBROADCASTSD constant67<>+0(SB), Z9
+	VBROADCASTSD constant63<>+0(SB), Z10
+	VBROADCASTSD constant64<>+0(SB), Z11
+	VFMADD231PD  Z11, Z1, Z10
+	VBROADCASTSD constant63<>+0(SB), Z11
+	VSUBPD       Z11, Z10, Z11
+	VBROADCASTSD constant65<>+0(SB), Z12
+	VFNMADD231PD Z12, Z11, Z1
+	VBROADCASTSD constant66<>+0(SB), Z12
+	VFNMADD231PD Z12, Z11, Z1
+	VPSLLQ       $0x34, Z10, Z10
+	VBROADCASTSD constant67<>+0(SB), Z11
+	VBROADCASTSD constant63<>+0(SB), Z12
+	VBROADCASTSD constant64<>+0(SB), Z13
+	VFMADD231PD  Z13, Z2, Z12
+	VBROADCASTSD constant63<>+0(SB), Z13
+	VSUBPD       Z13, Z12, Z13
+	VBROADCASTSD constant65<>+0(SB), Z14
+	VFNMADD231PD Z14, Z13, Z2
+	VBROADCASTSD constant66<>+0(SB), Z14
+	VFNMADD231PD Z14, Z13, Z2
+	VPSLLQ       $0x34, Z12, Z12
+	VBROADCASTSD constant67<>+0(SB), Z13
+	VBROADCASTSD constant63<>+0(SB), Z14
+	VBROADCASTSD constant64<>+0(SB), Z15
+	VFMADD231PD  Z15, Z3, Z14
+	VBROADCASTSD constant63<>+0(SB), Z15
+	VSUBPD       Z15, Z14, Z15
+	VBROADCASTSD constant65<>+0(SB), Z16
+	VFNMADD231PD Z16, Z15, Z3
+	VBROADCASTSD constant66<>+0(SB), Z16
+	VFNMADD231PD Z16, Z15, Z3
+	VPSLLQ       $0x34, Z14, Z14
+	VBROADCASTSD constant67<>+0(SB), Z15
+	VBROADCASTSD constant68<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant69<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant70<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant71<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant72<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant73<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant74<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant75<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant76<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant77<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VBROADCASTSD constant78<>+0(SB), Z16
+	VFMADD213PD  Z16, Z0, Z9
+	VFMADD213PD  Z16, Z1, Z11
+	VFMADD213PD  Z16, Z2, Z13
+	VFMADD213PD  Z16, Z3, Z15
+	VMULPD       Z0, Z0, Z16
+	VFMADD213PD  Z0, Z16, Z9
+	VMULPD       Z1, Z1, Z0
+	VFMADD213PD  Z1, Z0, Z11
+	VMULPD       Z2, Z2, Z0
+	VFMADD213PD  Z2, Z0, Z13
+	VMULPD       Z3, Z3, Z0
+	VFMADD213PD  Z3, Z0, Z15
+	VFMADD213PD  Z8, Z8, Z9
+	VMOVAPD      Z9, Z0
+	VFMADD231PD  Z4, Z9, Z0
+	VBROADCASTSD constant140<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z1
+	VMOVUPD      Z1, (CX)
+	VMULPD       Z4, Z4, Z4
+	VBROADCASTSD constant141<>+0(SB), Z1
+	VMULPD       Z1, Z9, Z9
+	VFMADD231PD  Z4, Z9, Z0
+	VMOVUPD      Z0, (AX)
+	VFMADD213PD  Z10, Z10, Z11
+	VMOVAPD      Z11, Z0
+	VFMADD231PD  Z5, Z11, Z0
+	VBROADCASTSD constant140<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 64(CX)
+	VMULPD       Z5, Z5, Z5
+	VBROADCASTSD constant141<>+0(SB), Z1
+	VMULPD       Z1, Z11, Z11
+	VFMADD231PD  Z5, Z11, Z0
+	VMOVUPD      Z0, 64(AX)
+	VFMADD213PD  Z12, Z12, Z13
+	VMOVAPD      Z13, Z0
+	VFMADD231PD  Z6, Z13, Z0
+	VBROADCASTSD constant140<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 128(CX)
+	VMULPD       Z6, Z6, Z6
+	VBROADCASTSD constant141<>+0(SB), Z1
+	VMULPD       Z1, Z13, Z13
+	VFMADD231PD  Z6, Z13, Z0
+	VMOVUPD      Z0, 128(AX)
+	VFMADD213PD  Z14, Z14, Z15
+	VMOVAPD      Z15, Z0
+	VFMADD231PD  Z7, Z15, Z0
+	VBROADCASTSD constant140<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 192(CX)
+	VMULPD       Z7, Z7, Z7
+	VBROADCASTSD constant141<>+0(SB), Z1
+	VMULPD       Z1, Z15, Z15
+	VFMADD231PD  Z7, Z15, Z0
+	VMOVUPD      Z0, 192(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000100, CX
+	SUBQ         $0x20, DX
+	JMP          sweep283
+
+swept284:
+sweep285:
+	CMPQ         DX, $0x10
+	JL           swept286
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VBROADCASTSD constant139<>+0(SB), Z2
+	VMINPD       (AX), Z2, Z2
+	VSUBPD       Z2, Z0, Z0
+	VBROADCASTSD constant139<>+0(SB), Z3
+	VMINPD       64(AX), Z3, Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD constant63<>+0(SB), Z4
+	VBROADCASTSD constant64<>+0(SB), Z5
+	VFMADD231PD  Z5, Z0, Z4
+	VBROADCASTSD constant63<>+0(SB), Z5
+	VSUBPD       Z5, Z4, Z5
+	VBROADCASTSD constant65<>+0(SB), Z6
+	VFNMADD231PD Z6, Z5, Z0
+	VBROADCASTSD constant66<>+0(SB), Z6
+	VFNMADD231PD Z6, Z5, Z0
+	VPSLLQ       $0x34, Z4, Z4
+	VBROADCASTSD constant67<>+0(SB), Z5
+	VBROADCASTSD constant63<>+0(SB), Z6
+	VBROADCASTSD constant64<>+0(SB), Z7
+	VFMADD231PD  Z7, Z1, Z6
+	VBROADCASTSD constant63<>+0(SB), Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constant65<>+0(SB), Z8
+	VFNMADD231PD Z8, Z7, Z1
+	VBROADCASTSD constant66<>+0(SB), Z8
+	VFNMADD231PD Z8, Z7, Z1
+	VPSLLQ       $0x34, Z6, Z6
+	VBROADCASTSD constant67<>+0(SB), Z7
+	VBROADCASTSD constant68<>+0(SB), Z8
+	VFMADD213PD  Z8, Z0, Z5
+	VFMADD213PD  Z8, Z1, Z7
+	VBROADCASTSD constant69<>+0(SB), Z8
+	VFMADD213PD  Z8, Z0, Z5
+	VFMADD213PD  Z8, Z1, Z7
+	VBROADCASTSD constant70<>+0(SB), Z8
+	VFMADD213PD  Z8, Z0, Z5
+	VFMADD213PD  Z8, Z1, Z7
+	VBROADCASTSD constant71<>+0(SB), Z8
+	VFMADD213PD  Z8, Z0, Z5
+	VFMADD213PD  Z8, Z1, Z7
+	VBROADCASTSD constant72<>+0(SB), Z8
+	VFMADD213PD  Z8, Z0, Z5
+	VFMADD213PD  Z8, Z1, Z7
+	VBROADCASTSD constant73<>+0(SB), Z8
+	VFMADD213PD  Z8, Z0, Z5
+	VFMADD213PD  Z8, Z1, Z7
+	VBROADCASTSD constant74<>+0(SB), Z8
+	VFMADD213PD  Z8, Z0, Z5
+	VFMADD213PD  Z8, Z1, Z7
+	VBROADCASTSD constant75<>+0(SB), Z8
+	VFMADD213PD  Z8, Z0, Z5
+	VFMADD213PD  Z8, Z1, Z7
+	VBROADCASTSD constant76<>+0(SB), Z8
+	VFMADD213PD  Z8, Z0, Z5
+	VFMADD213PD  Z8, Z1, Z7
+	VBROADCASTSD constant77<>+0(SB), Z8
+	VFMADD213PD  Z8, Z0, Z5
+	VFMADD213PD  Z8, Z1, Z7
+	VBROADCASTSD constant78<>+0(SB), Z8
+	VFMADD213PD  Z8, Z0, Z5
+	VFMADD213PD  Z8, Z1, Z7
+	VMULPD       Z0, Z0, Z8
+	VFMADD213PD  Z0, Z8, Z5
+	VMULPD       Z1, Z1, Z0
+	VFMADD213PD  Z1, Z0, Z7
+	VFMADD213PD  Z4, Z4, Z5
+	VMOVAPD      Z5, Z0
+	VFMADD231PD  Z2, Z5, Z0
+	VBROADCASTSD constant140<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z1
 	VMOVUPD      Z1, (CX)
 	VMULPD       Z2, Z2, Z2
-	VBROADCASTSD constant120<>+0(SB), Z1
-	VMULPD       Z1, Z4, Z4
-	VFMADD231PD  Z2, Z4, Z0
+	VBROADCASTSD constant141<>+0(SB), Z1
+	VMULPD       Z1, Z5, Z5
+	VFMADD231PD  Z2, Z5, Z0
 	VMOVUPD      Z0, (AX)
-	VFMADD213PD  Z7, Z7, Z5
-	VMOVAPD      Z5, Z0
-	VFMADD231PD  Z3, Z5, Z0
-	VBROADCASTSD constant119<>+0(SB), Z1
+	VFMADD213PD  Z6, Z6, Z7
+	VMOVAPD      Z7, Z0
+	VFMADD231PD  Z3, Z7, Z0
+	VBROADCASTSD constant140<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z1
 	VMOVUPD      Z1, 64(CX)
 	VMULPD       Z3, Z3, Z3
-	VBROADCASTSD constant120<>+0(SB), Z1
-	VMULPD       Z1, Z5, Z5
-	VFMADD231PD  Z3, Z5, Z0
+	VBROADCASTSD constant141<>+0(SB), Z1
+	VMULPD       Z1, Z7, Z7
+	VFMADD231PD  Z3, Z7, Z0
 	VMOVUPD      Z0, 64(AX)
 	ADDQ         $0x00000080, AX
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x10, DX
-	JMP          sweep220
+	JMP          sweep285
 
-swept221:
-sweep222:
+swept286:
+sweep287:
 	CMPQ         DX, $0x08
-	JL           swept223
+	JL           swept288
 	VXORPD       Z0, Z0, Z0
-	VMOVUPD      (AX), Z1
-	VSQRTPD      Z1, Z1
-	VBROADCASTSD constant118<>+0(SB), Z2
-	VMINPD       Z1, Z2, Z1
+	VBROADCASTSD constant139<>+0(SB), Z1
+	VMINPD       (AX), Z1, Z1
 	VSUBPD       Z1, Z0, Z0
-	VXORPD       Z2, Z2, Z2
-	VBROADCASTSD constant54<>+0(SB), Z3
-	VBROADCASTSD constant55<>+0(SB), Z4
-	VFMADD231PD  Z4, Z0, Z3
-	VBROADCASTSD constant54<>+0(SB), Z4
-	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constant56<>+0(SB), Z5
-	VFNMADD231PD Z5, Z4, Z0
-	VBROADCASTSD constant57<>+0(SB), Z5
-	VFNMADD231PD Z5, Z4, Z0
-	VPSLLQ       $0x34, Z3, Z3
-	VBROADCASTSD constant58<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant59<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant60<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant61<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant62<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant63<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant64<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
+	VBROADCASTSD constant63<>+0(SB), Z2
+	VBROADCASTSD constant64<>+0(SB), Z3
+	VFMADD231PD  Z3, Z0, Z2
+	VBROADCASTSD constant63<>+0(SB), Z3
+	VSUBPD       Z3, Z2, Z3
 	VBROADCASTSD constant65<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
+	VFNMADD231PD Z4, Z3, Z0
 	VBROADCASTSD constant66<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant67<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
+	VFNMADD231PD Z4, Z3, Z0
+	VPSLLQ       $0x34, Z2, Z2
+	VBROADCASTSD constant67<>+0(SB), Z3
 	VBROADCASTSD constant68<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
+	VFMADD213PD  Z4, Z0, Z3
 	VBROADCASTSD constant69<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant70<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant71<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant72<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant73<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant74<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant75<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant76<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant77<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant78<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
 	VMULPD       Z0, Z0, Z4
-	VFMADD213PD  Z0, Z4, Z2
-	VFMADD213PD  Z3, Z3, Z2
-	VMOVAPD      Z2, Z0
-	VFMADD231PD  Z1, Z2, Z0
-	VBROADCASTSD constant119<>+0(SB), Z3
-	VMULPD       Z3, Z0, Z3
-	VMOVUPD      Z3, (CX)
+	VFMADD213PD  Z0, Z4, Z3
+	VFMADD213PD  Z2, Z2, Z3
+	VMOVAPD      Z3, Z0
+	VFMADD231PD  Z1, Z3, Z0
+	VBROADCASTSD constant140<>+0(SB), Z2
+	VMULPD       Z2, Z0, Z2
+	VMOVUPD      Z2, (CX)
 	VMULPD       Z1, Z1, Z1
-	VBROADCASTSD constant120<>+0(SB), Z3
-	VMULPD       Z3, Z2, Z2
-	VFMADD231PD  Z1, Z2, Z0
+	VBROADCASTSD constant141<>+0(SB), Z2
+	VMULPD       Z2, Z3, Z3
+	VFMADD231PD  Z1, Z3, Z0
 	VMOVUPD      Z0, (AX)
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x08, DX
-	JMP          sweep222
+	JMP          sweep287
 
-swept223:
+swept288:
 	TESTQ        DX, DX
-	JZ           done224
+	JZ           done289
 	MOVQ         $-1, BX
 	BZHIQ        DX, BX, BX
 	KMOVW        BX, K1
 	VXORPD       Z0, Z0, Z0
 	VMOVUPD.Z    (AX), K1, Z1
-	VSQRTPD      Z1, Z1
-	VBROADCASTSD constant118<>+0(SB), Z2
+	VBROADCASTSD constant139<>+0(SB), Z2
 	VMINPD       Z1, Z2, Z1
 	VSUBPD       Z1, Z0, Z0
-	VXORPD       Z2, Z2, Z2
-	VBROADCASTSD constant54<>+0(SB), Z3
-	VBROADCASTSD constant55<>+0(SB), Z4
-	VFMADD231PD  Z4, Z0, Z3
-	VBROADCASTSD constant54<>+0(SB), Z4
-	VSUBPD       Z4, Z3, Z4
-	VBROADCASTSD constant56<>+0(SB), Z5
-	VFNMADD231PD Z5, Z4, Z0
-	VBROADCASTSD constant57<>+0(SB), Z5
-	VFNMADD231PD Z5, Z4, Z0
-	VPSLLQ       $0x34, Z3, Z3
-	VBROADCASTSD constant58<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant59<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant60<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant61<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant62<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant63<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant64<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
+	VBROADCASTSD constant63<>+0(SB), Z2
+	VBROADCASTSD constant64<>+0(SB), Z3
+	VFMADD231PD  Z3, Z0, Z2
+	VBROADCASTSD constant63<>+0(SB), Z3
+	VSUBPD       Z3, Z2, Z3
 	VBROADCASTSD constant65<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
+	VFNMADD231PD Z4, Z3, Z0
 	VBROADCASTSD constant66<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
-	VBROADCASTSD constant67<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
+	VFNMADD231PD Z4, Z3, Z0
+	VPSLLQ       $0x34, Z2, Z2
+	VBROADCASTSD constant67<>+0(SB), Z3
 	VBROADCASTSD constant68<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
+	VFMADD213PD  Z4, Z0, Z3
 	VBROADCASTSD constant69<>+0(SB), Z4
-	VFMADD213PD  Z4, Z0, Z2
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant70<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant71<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant72<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant73<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant74<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant75<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant76<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant77<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
+	VBROADCASTSD constant78<>+0(SB), Z4
+	VFMADD213PD  Z4, Z0, Z3
 	VMULPD       Z0, Z0, Z4
-	VFMADD213PD  Z0, Z4, Z2
-	VFMADD213PD  Z3, Z3, Z2
-	VMOVAPD      Z2, Z0
-	VFMADD231PD  Z1, Z2, Z0
-	VBROADCASTSD constant119<>+0(SB), Z3
-	VMULPD       Z3, Z0, Z3
-	VMOVUPD      Z3, K1, (CX)
+	VFMADD213PD  Z0, Z4, Z3
+	VFMADD213PD  Z2, Z2, Z3
+	VMOVAPD      Z3, Z0
+	VFMADD231PD  Z1, Z3, Z0
+	VBROADCASTSD constant140<>+0(SB), Z2
+	VMULPD       Z2, Z0, Z2
+	VMOVUPD      Z2, K1, (CX)
 	VMULPD       Z1, Z1, Z1
-	VBROADCASTSD constant120<>+0(SB), Z3
-	VMULPD       Z3, Z2, Z2
-	VFMADD231PD  Z1, Z2, Z0
+	VBROADCASTSD constant141<>+0(SB), Z2
+	VMULPD       Z2, Z3, Z3
+	VFMADD231PD  Z1, Z3, Z0
 	VMOVUPD      Z0, K1, (AX)
 
-done224:
+done289:
 	VZEROUPPER
 	RET
 
 // func gaussianAVX512(n int, x *float64, slopes *float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2
 TEXT ·gaussianAVX512(SB), NOSPLIT, $0-24
 	MOVQ x+8(FP), AX
 	MOVQ slopes+16(FP), CX
 	MOVQ n+0(FP), DX
 
-sweep225:
-	CMPQ         DX, $0x10
-	JL           swept226
+sweep290:
+	CMPQ         DX, $0x20
+	JL           swept291
 	VMOVUPD      (AX), Z0
-	VBROADCASTSD constant119<>+0(SB), Z1
+	VBROADCASTSD constant140<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD constant126<>+0(SB), Z1
+	VBROADCASTSD constant152<>+0(SB), Z1
 	VMAXPD       Z0, Z1, Z0
 	VMOVUPD      64(AX), Z1
-	VBROADCASTSD constant119<>+0(SB), Z2
+	VBROADCASTSD constant140<>+0(SB), Z2
 	VMULPD       Z2, Z1, Z1
-	VBROADCASTSD constant126<>+0(SB), Z2
+	VBROADCASTSD constant152<>+0(SB), Z2
 	VMAXPD       Z1, Z2, Z1
-	VXORPD       Z2, Z2, Z2
-	VXORPD       Z3, Z3, Z3
-	VBROADCASTSD constant54<>+0(SB), Z4
-	VBROADCASTSD constant55<>+0(SB), Z5
+	VMOVUPD      128(AX), Z2
+	VBROADCASTSD constant140<>+0(SB), Z3
+	VMULPD       Z3, Z2, Z2
+	VBROADCASTSD constant152<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VMOVUPD      192(AX), Z3
+	VBROADCASTSD constant140<>+0(SB), Z4
+	VMULPD       Z4, Z3, Z3
+	VBROADCASTSD constant152<>+0(SB), Z4
+	VMAXPD       Z3, Z4, Z3
+	VBROADCASTSD constant63<>+0(SB), Z4
+	VBROADCASTSD constant64<>+0(SB), Z5
 	VFMADD231PD  Z5, Z0, Z4
-	VBROADCASTSD constant54<>+0(SB), Z5
+	VBROADCASTSD constant63<>+0(SB), Z5
 	VSUBPD       Z5, Z4, Z5
-	VBROADCASTSD constant56<>+0(SB), Z6
+	VBROADCASTSD constant65<>+0(SB), Z6
 	VFNMADD231PD Z6, Z5, Z0
-	VBROADCASTSD constant57<>+0(SB), Z6
+	VBROADCASTSD constant66<>+0(SB), Z6
 	VFNMADD231PD Z6, Z5, Z0
 	VPSLLQ       $0x34, Z4, Z4
-	VBROADCASTSD constant54<>+0(SB), Z5
-	VBROADCASTSD constant55<>+0(SB), Z6
-	VFMADD231PD  Z6, Z1, Z5
-	VBROADCASTSD constant54<>+0(SB), Z6
-	VSUBPD       Z6, Z5, Z6
-	VBROADCASTSD constant56<>+0(SB), Z7
-	VFNMADD231PD Z7, Z6, Z1
-	VBROADCASTSD constant57<>+0(SB), Z7
-	VFNMADD231PD Z7, Z6, Z1
-	VPSLLQ       $0x34, Z5, Z5
-	VBROADCASTSD constant58<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
-	VBROADCASTSD constant59<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
-	VBROADCASTSD constant60<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
-	VBROADCASTSD constant61<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
-	VBROADCASTSD constant62<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
+	VBROADCASTSD constant67<>+0(SB), Z5
 	VBROADCASTSD constant63<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
-	VBROADCASTSD constant64<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
-	VBROADCASTSD constant65<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
-	VBROADCASTSD constant66<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
-	VBROADCASTSD constant67<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
-	VBROADCASTSD constant68<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
-	VBROADCASTSD constant69<>+0(SB), Z6
-	VFMADD213PD  Z6, Z0, Z2
-	VFMADD213PD  Z6, Z1, Z3
-	VMULPD       Z0, Z0, Z6
-	VFMADD213PD  Z0, Z6, Z2
+	VBROADCASTSD constant64<>+0(SB), Z7
+	VFMADD231PD  Z7, Z1, Z6
+	VBROADCASTSD constant63<>+0(SB), Z7
+	VSUBPD       Z7, Z6, Z7
+	VBROADCASTSD constant65<>+0(SB), Z8
+	VFNMADD231PD Z8, Z7, Z1
+	VBROADCASTSD constant66<>+0(SB), Z8
+	VFNMADD231PD Z8, Z7, Z1
+	VPSLLQ       $0x34, Z6, Z6
+	VBROADCASTSD constant67<>+0(SB), Z7
+	VBROADCASTSD constant63<>+0(SB), Z8
+	VBROADCASTSD constant64<>+0(SB), Z9
+	VFMADD231PD  Z9, Z2, Z8
+	VBROADCASTSD constant63<>+0(SB), Z9
+	VSUBPD       Z9, Z8, Z9
+	VBROADCASTSD constant65<>+0(SB), Z10
+	VFNMADD231PD Z10, Z9, Z2
+	VBROADCASTSD constant66<>+0(SB), Z10
+	VFNMADD231PD Z10, Z9, Z2
+	VPSLLQ       $0x34, Z8, Z8
+	VBROADCASTSD constant67<>+0(SB), Z9
+	VBROADCASTSD constant63<>+0(SB), Z10
+	VBROADCASTSD constant64<>+0(SB), Z11
+	VFMADD231PD  Z11, Z3, Z10
+	VBROADCASTSD constant63<>+0(SB), Z11
+	VSUBPD       Z11, Z10, Z11
+	VBROADCASTSD constant65<>+0(SB), Z12
+	VFNMADD231PD Z12, Z11, Z3
+	VBROADCASTSD constant66<>+0(SB), Z12
+	VFNMADD231PD Z12, Z11, Z3
+	VPSLLQ       $0x34, Z10, Z10
+	VBROADCASTSD constant67<>+0(SB), Z11
+	VBROADCASTSD constant68<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z5
+	VFMADD213PD  Z12, Z1, Z7
+	VFMADD213PD  Z12, Z2, Z9
+	VFMADD213PD  Z12, Z3, Z11
+	VBROADCASTSD constant69<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z5
+	VFMADD213PD  Z12, Z1, Z7
+	VFMADD213PD  Z12, Z2, Z9
+	VFMADD213PD  Z12, Z3, Z11
+	VBROADCASTSD constant70<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z5
+	VFMADD213PD  Z12, Z1, Z7
+	VFMADD213PD  Z12, Z2, Z9
+	VFMADD213PD  Z12, Z3, Z11
+	VBROADCASTSD constant71<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z5
+	VFMADD213PD  Z12, Z1, Z7
+	VFMADD213PD  Z12, Z2, Z9
+	VFMADD213PD  Z12, Z3, Z11
+	VBROADCASTSD constant72<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z5
+	VFMADD213PD  Z12, Z1, Z7
+	VFMADD213PD  Z12, Z2, Z9
+	VFMADD213PD  Z12, Z3, Z11
+	VBROADCASTSD constant73<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z5
+	VFMADD213PD  Z12, Z1, Z7
+	VFMADD213PD  Z12, Z2, Z9
+	VFMADD213PD  Z12, Z3, Z11
+	VBROADCASTSD constant74<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z5
+	VFMADD213PD  Z12, Z1, Z7
+	VFMADD213PD  Z12, Z2, Z9
+	VFMADD213PD  Z12, Z3, Z11
+	VBROADCASTSD constant75<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z5
+	VFMADD213PD  Z12, Z1, Z7
+	VFMADD213PD  Z12, Z2, Z9
+	VFMADD213PD  Z12, Z3, Z11
+	VBROADCASTSD constant76<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z5
+	VFMADD213PD  Z12, Z1, Z7
+	VFMADD213PD  Z12, Z2, Z9
+	VFMADD213PD  Z12, Z3, Z11
+	VBROADCASTSD constant77<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z5
+	VFMADD213PD  Z12, Z1, Z7
+	VFMADD213PD  Z12, Z2, Z9
+	VFMADD213PD  Z12, Z3, Z11
+	VBROADCASTSD constant78<>+0(SB), Z12
+	VFMADD213PD  Z12, Z0, Z5
+	VFMADD213PD  Z12, Z1, Z7
+	VFMADD213PD  Z12, Z2, Z9
+	VFMADD213PD  Z12, Z3, Z11
+	VMULPD       Z0, Z0, Z12
+	VFMADD213PD  Z0, Z12, Z5
 	VMULPD       Z1, Z1, Z0
-	VFMADD213PD  Z1, Z0, Z3
-	VFMADD213PD  Z4, Z4, Z2
-	VMOVUPD      Z2, (AX)
-	VBROADCASTSD constant119<>+0(SB), Z0
-	VMULPD       Z0, Z2, Z2
-	VMOVUPD      Z2, (CX)
-	VFMADD213PD  Z5, Z5, Z3
-	VMOVUPD      Z3, 64(AX)
-	VBROADCASTSD constant119<>+0(SB), Z0
+	VFMADD213PD  Z1, Z0, Z7
+	VMULPD       Z2, Z2, Z0
+	VFMADD213PD  Z2, Z0, Z9
+	VMULPD       Z3, Z3, Z0
+	VFMADD213PD  Z3, Z0, Z11
+	VFMADD213PD  Z4, Z4, Z5
+	VMOVUPD      Z5, (AX)
+	VBROADCASTSD constant140<>+0(SB), Z0
+	VMULPD       Z0, Z5, Z5
+	VMOVUPD      Z5, (CX)
+	VFMADD213PD  Z6, Z6, Z7
+	VMOVUPD      Z7, 64(AX)
+	VBROADCASTSD constant140<>+0(SB), Z0
+	VMULPD       Z0, Z7, Z7
+	VMOVUPD      Z7, 64(CX)
+	VFMADD213PD  Z8, Z8, Z9
+	VMOVUPD      Z9, 128(AX)
+	VBROADCASTSD constant140<>+0(SB), Z0
+	VMULPD       Z0, Z9, Z9
+	VMOVUPD      Z9, 128(CX)
+	VFMADD213PD  Z10, Z10, Z11
+	VMOVUPD      Z11, 192(AX)
+	VBROADCASTSD constant140<>+0(SB), Z0
+	VMULPD       Z0, Z11, Z11
+	VMOVUPD      Z11, 192(CX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000100, CX
+	SUBQ         $0x20, DX
+	JMP          sweep290
+
+swept291:
+sweep292:
+	CMPQ         DX, $0x10
+	JL           swept293
+	VMOVUPD      (AX), Z0
+	VBROADCASTSD constant140<>+0(SB), Z1
+	VMULPD       Z1, Z0, Z0
+	VBROADCASTSD constant152<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPD      64(AX), Z1
+	VBROADCASTSD constant140<>+0(SB), Z2
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD constant152<>+0(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VBROADCASTSD constant63<>+0(SB), Z2
+	VBROADCASTSD constant64<>+0(SB), Z3
+	VFMADD231PD  Z3, Z0, Z2
+	VBROADCASTSD constant63<>+0(SB), Z3
+	VSUBPD       Z3, Z2, Z3
+	VBROADCASTSD constant65<>+0(SB), Z4
+	VFNMADD231PD Z4, Z3, Z0
+	VBROADCASTSD constant66<>+0(SB), Z4
+	VFNMADD231PD Z4, Z3, Z0
+	VPSLLQ       $0x34, Z2, Z2
+	VBROADCASTSD constant67<>+0(SB), Z3
+	VBROADCASTSD constant63<>+0(SB), Z4
+	VBROADCASTSD constant64<>+0(SB), Z5
+	VFMADD231PD  Z5, Z1, Z4
+	VBROADCASTSD constant63<>+0(SB), Z5
+	VSUBPD       Z5, Z4, Z5
+	VBROADCASTSD constant65<>+0(SB), Z6
+	VFNMADD231PD Z6, Z5, Z1
+	VBROADCASTSD constant66<>+0(SB), Z6
+	VFNMADD231PD Z6, Z5, Z1
+	VPSLLQ       $0x34, Z4, Z4
+	VBROADCASTSD constant67<>+0(SB), Z5
+	VBROADCASTSD constant68<>+0(SB), Z6
+	VFMADD213PD  Z6, Z0, Z3
+	VFMADD213PD  Z6, Z1, Z5
+	VBROADCASTSD constant69<>+0(SB), Z6
+	VFMADD213PD  Z6, Z0, Z3
+	VFMADD213PD  Z6, Z1, Z5
+	VBROADCASTSD constant70<>+0(SB), Z6
+	VFMADD213PD  Z6, Z0, Z3
+	VFMADD213PD  Z6, Z1, Z5
+	VBROADCASTSD constant71<>+0(SB), Z6
+	VFMADD213PD  Z6, Z0, Z3
+	VFMADD213PD  Z6, Z1, Z5
+	VBROADCASTSD constant72<>+0(SB), Z6
+	VFMADD213PD  Z6, Z0, Z3
+	VFMADD213PD  Z6, Z1, Z5
+	VBROADCASTSD constant73<>+0(SB), Z6
+	VFMADD213PD  Z6, Z0, Z3
+	VFMADD213PD  Z6, Z1, Z5
+	VBROADCASTSD constant74<>+0(SB), Z6
+	VFMADD213PD  Z6, Z0, Z3
+	VFMADD213PD  Z6, Z1, Z5
+	VBROADCASTSD constant75<>+0(SB), Z6
+	VFMADD213PD  Z6, Z0, Z3
+	VFMADD213PD  Z6, Z1, Z5
+	VBROADCASTSD constant76<>+0(SB), Z6
+	VFMADD213PD  Z6, Z0, Z3
+	VFMADD213PD  Z6, Z1, Z5
+	VBROADCASTSD constant77<>+0(SB), Z6
+	VFMADD213PD  Z6, Z0, Z3
+	VFMADD213PD  Z6, Z1, Z5
+	VBROADCASTSD constant78<>+0(SB), Z6
+	VFMADD213PD  Z6, Z0, Z3
+	VFMADD213PD  Z6, Z1, Z5
+	VMULPD       Z0, Z0, Z6
+	VFMADD213PD  Z0, Z6, Z3
+	VMULPD       Z1, Z1, Z0
+	VFMADD213PD  Z1, Z0, Z5
+	VFMADD213PD  Z2, Z2, Z3
+	VMOVUPD      Z3, (AX)
+	VBROADCASTSD constant140<>+0(SB), Z0
 	VMULPD       Z0, Z3, Z3
-	VMOVUPD      Z3, 64(CX)
+	VMOVUPD      Z3, (CX)
+	VFMADD213PD  Z4, Z4, Z5
+	VMOVUPD      Z5, 64(AX)
+	VBROADCASTSD constant140<>+0(SB), Z0
+	VMULPD       Z0, Z5, Z5
+	VMOVUPD      Z5, 64(CX)
 	ADDQ         $0x00000080, AX
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x10, DX
-	JMP          sweep225
+	JMP          sweep292
 
-swept226:
-sweep227:
+swept293:
+sweep294:
 	CMPQ         DX, $0x08
-	JL           swept228
+	JL           swept295
 	VMOVUPD      (AX), Z0
-	VBROADCASTSD constant119<>+0(SB), Z1
+	VBROADCASTSD constant140<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD constant126<>+0(SB), Z1
+	VBROADCASTSD constant152<>+0(SB), Z1
 	VMAXPD       Z0, Z1, Z0
-	VXORPD       Z1, Z1, Z1
-	VBROADCASTSD constant54<>+0(SB), Z2
-	VBROADCASTSD constant55<>+0(SB), Z3
-	VFMADD231PD  Z3, Z0, Z2
-	VBROADCASTSD constant54<>+0(SB), Z3
-	VSUBPD       Z3, Z2, Z3
-	VBROADCASTSD constant56<>+0(SB), Z4
-	VFNMADD231PD Z4, Z3, Z0
-	VBROADCASTSD constant57<>+0(SB), Z4
-	VFNMADD231PD Z4, Z3, Z0
-	VPSLLQ       $0x34, Z2, Z2
-	VBROADCASTSD constant58<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant59<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant60<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant61<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant62<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant63<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant64<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VBROADCASTSD constant63<>+0(SB), Z1
+	VBROADCASTSD constant64<>+0(SB), Z2
+	VFMADD231PD  Z2, Z0, Z1
+	VBROADCASTSD constant63<>+0(SB), Z2
+	VSUBPD       Z2, Z1, Z2
 	VBROADCASTSD constant65<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFNMADD231PD Z3, Z2, Z0
 	VBROADCASTSD constant66<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant67<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFNMADD231PD Z3, Z2, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VBROADCASTSD constant67<>+0(SB), Z2
 	VBROADCASTSD constant68<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFMADD213PD  Z3, Z0, Z2
 	VBROADCASTSD constant69<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant70<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant71<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant72<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant73<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant74<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant75<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant76<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant77<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant78<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
 	VMULPD       Z0, Z0, Z3
-	VFMADD213PD  Z0, Z3, Z1
-	VFMADD213PD  Z2, Z2, Z1
-	VMOVUPD      Z1, (AX)
-	VBROADCASTSD constant119<>+0(SB), Z0
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      Z1, (CX)
+	VFMADD213PD  Z0, Z3, Z2
+	VFMADD213PD  Z1, Z1, Z2
+	VMOVUPD      Z2, (AX)
+	VBROADCASTSD constant140<>+0(SB), Z0
+	VMULPD       Z0, Z2, Z2
+	VMOVUPD      Z2, (CX)
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x08, DX
-	JMP          sweep227
+	JMP          sweep294
 
-swept228:
+swept295:
 	TESTQ        DX, DX
-	JZ           done229
+	JZ           done296
 	MOVQ         $-1, BX
 	BZHIQ        DX, BX, BX
 	KMOVW        BX, K1
 	VMOVUPD.Z    (AX), K1, Z0
-	VBROADCASTSD constant119<>+0(SB), Z1
+	VBROADCASTSD constant140<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD constant126<>+0(SB), Z1
+	VBROADCASTSD constant152<>+0(SB), Z1
 	VMAXPD       Z0, Z1, Z0
-	VXORPD       Z1, Z1, Z1
-	VBROADCASTSD constant54<>+0(SB), Z2
-	VBROADCASTSD constant55<>+0(SB), Z3
-	VFMADD231PD  Z3, Z0, Z2
-	VBROADCASTSD constant54<>+0(SB), Z3
-	VSUBPD       Z3, Z2, Z3
-	VBROADCASTSD constant56<>+0(SB), Z4
-	VFNMADD231PD Z4, Z3, Z0
-	VBROADCASTSD constant57<>+0(SB), Z4
-	VFNMADD231PD Z4, Z3, Z0
-	VPSLLQ       $0x34, Z2, Z2
-	VBROADCASTSD constant58<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant59<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant60<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant61<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant62<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant63<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant64<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VBROADCASTSD constant63<>+0(SB), Z1
+	VBROADCASTSD constant64<>+0(SB), Z2
+	VFMADD231PD  Z2, Z0, Z1
+	VBROADCASTSD constant63<>+0(SB), Z2
+	VSUBPD       Z2, Z1, Z2
 	VBROADCASTSD constant65<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFNMADD231PD Z3, Z2, Z0
 	VBROADCASTSD constant66<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
-	VBROADCASTSD constant67<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFNMADD231PD Z3, Z2, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VBROADCASTSD constant67<>+0(SB), Z2
 	VBROADCASTSD constant68<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFMADD213PD  Z3, Z0, Z2
 	VBROADCASTSD constant69<>+0(SB), Z3
-	VFMADD213PD  Z3, Z0, Z1
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant70<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant71<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant72<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant73<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant74<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant75<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant76<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant77<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant78<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
 	VMULPD       Z0, Z0, Z3
-	VFMADD213PD  Z0, Z3, Z1
-	VFMADD213PD  Z2, Z2, Z1
-	VMOVUPD      Z1, K1, (AX)
-	VBROADCASTSD constant119<>+0(SB), Z0
-	VMULPD       Z0, Z1, Z1
-	VMOVUPD      Z1, K1, (CX)
+	VFMADD213PD  Z0, Z3, Z2
+	VFMADD213PD  Z1, Z1, Z2
+	VMOVUPD      Z2, K1, (AX)
+	VBROADCASTSD constant140<>+0(SB), Z0
+	VMULPD       Z0, Z2, Z2
+	VMOVUPD      Z2, K1, (CX)
 
-done229:
+done296:
+	VZEROUPPER
+	RET
+
+// func tabulateAVX512(n int, positions *float64, grown *float64, decayed *float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tabulateAVX512(SB), NOSPLIT, $0-32
+	MOVQ positions+8(FP), AX
+	MOVQ grown+16(FP), CX
+	MOVQ decayed+24(FP), DX
+	MOVQ n+0(FP), BX
+
+sweep297:
+	CMPQ         BX, $0x18
+	JL           swept298
+	VMOVUPD      (AX), Z0
+	VBROADCASTSD constant158<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VBROADCASTSD constant159<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      64(AX), Z1
+	VBROADCASTSD constant158<>+0(SB), Z2
+	VMINPD       Z1, Z2, Z1
+	VBROADCASTSD constant159<>+0(SB), Z2
+	VMAXPD       Z1, Z2, Z1
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      128(AX), Z2
+	VBROADCASTSD constant158<>+0(SB), Z3
+	VMINPD       Z2, Z3, Z2
+	VBROADCASTSD constant159<>+0(SB), Z3
+	VMAXPD       Z2, Z3, Z2
+	VMOVUPD      Z2, 128(AX)
+	VBROADCASTSD constant63<>+0(SB), Z3
+	VBROADCASTSD constant64<>+0(SB), Z4
+	VFMADD231PD  Z4, Z0, Z3
+	VBROADCASTSD constant63<>+0(SB), Z4
+	VSUBPD       Z4, Z3, Z4
+	VBROADCASTSD constant65<>+0(SB), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VBROADCASTSD constant66<>+0(SB), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VPSLLQ       $0x34, Z3, Z3
+	VBROADCASTSD constant67<>+0(SB), Z4
+	VBROADCASTSD constant63<>+0(SB), Z5
+	VBROADCASTSD constant64<>+0(SB), Z6
+	VFMADD231PD  Z6, Z1, Z5
+	VBROADCASTSD constant63<>+0(SB), Z6
+	VSUBPD       Z6, Z5, Z6
+	VBROADCASTSD constant65<>+0(SB), Z7
+	VFNMADD231PD Z7, Z6, Z1
+	VBROADCASTSD constant66<>+0(SB), Z7
+	VFNMADD231PD Z7, Z6, Z1
+	VPSLLQ       $0x34, Z5, Z5
+	VBROADCASTSD constant67<>+0(SB), Z6
+	VBROADCASTSD constant63<>+0(SB), Z7
+	VBROADCASTSD constant64<>+0(SB), Z8
+	VFMADD231PD  Z8, Z2, Z7
+	VBROADCASTSD constant63<>+0(SB), Z8
+	VSUBPD       Z8, Z7, Z8
+	VBROADCASTSD constant65<>+0(SB), Z9
+	VFNMADD231PD Z9, Z8, Z2
+	VBROADCASTSD constant66<>+0(SB), Z9
+	VFNMADD231PD Z9, Z8, Z2
+	VPSLLQ       $0x34, Z7, Z7
+	VBROADCASTSD constant67<>+0(SB), Z8
+	VBROADCASTSD constant68<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant69<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant70<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant71<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant72<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant73<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant74<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant75<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant76<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant77<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VBROADCASTSD constant78<>+0(SB), Z9
+	VFMADD213PD  Z9, Z0, Z4
+	VFMADD213PD  Z9, Z1, Z6
+	VFMADD213PD  Z9, Z2, Z8
+	VMULPD       Z0, Z0, Z9
+	VFMADD213PD  Z0, Z9, Z4
+	VMULPD       Z1, Z1, Z0
+	VFMADD213PD  Z1, Z0, Z6
+	VMULPD       Z2, Z2, Z0
+	VFMADD213PD  Z2, Z0, Z8
+	VFMADD213PD  Z3, Z3, Z4
+	VMOVUPD      Z4, (CX)
+	VBROADCASTSD constant90<>+0(SB), Z0
+	VDIVPD       Z4, Z0, Z4
+	VMOVUPD      Z4, (DX)
+	VFMADD213PD  Z5, Z5, Z6
+	VMOVUPD      Z6, 64(CX)
+	VBROADCASTSD constant90<>+0(SB), Z0
+	VDIVPD       Z6, Z0, Z6
+	VMOVUPD      Z6, 64(DX)
+	VFMADD213PD  Z7, Z7, Z8
+	VMOVUPD      Z8, 128(CX)
+	VBROADCASTSD constant90<>+0(SB), Z0
+	VDIVPD       Z8, Z0, Z8
+	VMOVUPD      Z8, 128(DX)
+	ADDQ         $0x000000c0, AX
+	ADDQ         $0x000000c0, CX
+	ADDQ         $0x000000c0, DX
+	SUBQ         $0x18, BX
+	JMP          sweep297
+
+swept298:
+sweep299:
+	CMPQ         BX, $0x08
+	JL           swept300
+	VMOVUPD      (AX), Z0
+	VBROADCASTSD constant158<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VBROADCASTSD constant159<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPD      Z0, (AX)
+	VBROADCASTSD constant63<>+0(SB), Z1
+	VBROADCASTSD constant64<>+0(SB), Z2
+	VFMADD231PD  Z2, Z0, Z1
+	VBROADCASTSD constant63<>+0(SB), Z2
+	VSUBPD       Z2, Z1, Z2
+	VBROADCASTSD constant65<>+0(SB), Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSD constant66<>+0(SB), Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VBROADCASTSD constant67<>+0(SB), Z2
+	VBROADCASTSD constant68<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant69<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant70<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant71<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant72<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant73<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant74<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant75<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant76<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant77<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant78<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VMULPD       Z0, Z0, Z3
+	VFMADD213PD  Z0, Z3, Z2
+	VFMADD213PD  Z1, Z1, Z2
+	VMOVUPD      Z2, (CX)
+	VBROADCASTSD constant90<>+0(SB), Z0
+	VDIVPD       Z2, Z0, Z2
+	VMOVUPD      Z2, (DX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x08, BX
+	JMP          sweep299
+
+swept300:
+	TESTQ        BX, BX
+	JZ           done301
+	MOVQ         $-1, SI
+	BZHIQ        BX, SI, SI
+	KMOVW        SI, K1
+	VMOVUPD.Z    (AX), K1, Z0
+	VBROADCASTSD constant158<>+0(SB), Z1
+	VMINPD       Z0, Z1, Z0
+	VBROADCASTSD constant159<>+0(SB), Z1
+	VMAXPD       Z0, Z1, Z0
+	VMOVUPD      Z0, K1, (AX)
+	VBROADCASTSD constant63<>+0(SB), Z1
+	VBROADCASTSD constant64<>+0(SB), Z2
+	VFMADD231PD  Z2, Z0, Z1
+	VBROADCASTSD constant63<>+0(SB), Z2
+	VSUBPD       Z2, Z1, Z2
+	VBROADCASTSD constant65<>+0(SB), Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VBROADCASTSD constant66<>+0(SB), Z3
+	VFNMADD231PD Z3, Z2, Z0
+	VPSLLQ       $0x34, Z1, Z1
+	VBROADCASTSD constant67<>+0(SB), Z2
+	VBROADCASTSD constant68<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant69<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant70<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant71<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant72<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant73<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant74<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant75<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant76<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant77<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VBROADCASTSD constant78<>+0(SB), Z3
+	VFMADD213PD  Z3, Z0, Z2
+	VMULPD       Z0, Z0, Z3
+	VFMADD213PD  Z0, Z3, Z2
+	VFMADD213PD  Z1, Z1, Z2
+	VMOVUPD      Z2, K1, (CX)
+	VBROADCASTSD constant90<>+0(SB), Z0
+	VDIVPD       Z2, Z0, Z2
+	VMOVUPD      Z2, K1, (DX)
+
+done301:
 	VZEROUPPER
 	RET
 
 // func factorsAVX512(n int, dst *float64, table *float64, row int, point *float64, shares *float64, count int)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·factorsAVX512(SB), NOSPLIT, $0-56
 	MOVQ         dst+8(FP), AX
 	MOVQ         table+16(FP), CX
 	MOVQ         row+24(FP), DX
 	SHLQ         $0x03, DX
-	VBROADCASTSD constant81<>+0(SB), Z0
+	VBROADCASTSD constant90<>+0(SB), Z0
+	VBROADCASTSD constant163<>+0(SB), Z1
 	MOVQ         n+0(FP), BX
 
-sweep230:
-	CMPQ         BX, $0x18
-	JL           swept231
+sweep302:
+	CMPQ         BX, $0x40
+	JL           swept303
 	MOVQ         CX, SI
 	MOVQ         point+32(FP), DI
 	MOVQ         shares+40(FP), R8
-	VBROADCASTSD constant81<>+0(SB), Z1
-	VBROADCASTSD constant81<>+0(SB), Z2
-	VBROADCASTSD constant81<>+0(SB), Z3
+	VBROADCASTSD constant90<>+0(SB), Z2
+	VBROADCASTSD constant90<>+0(SB), Z3
+	VBROADCASTSD constant90<>+0(SB), Z4
+	VBROADCASTSD constant90<>+0(SB), Z5
+	VBROADCASTSD constant90<>+0(SB), Z6
+	VBROADCASTSD constant90<>+0(SB), Z7
+	VBROADCASTSD constant90<>+0(SB), Z8
+	VBROADCASTSD constant90<>+0(SB), Z9
 	MOVQ         count+48(FP), R9
 
-loop232:
+loop304:
+	VBROADCASTSD (R8), Z10
+	VBROADCASTSD (DI), Z11
+	VBROADCASTSD 8(DI), Z12
+	VBROADCASTSD 16(DI), Z13
+	VMULPD       Z10, Z12, Z12
+	VMULPD       Z13, Z13, Z13
+	VSUBPD       Z10, Z0, Z10
+	VSUBPD       (SI), Z11, Z14
+	VANDPD       Z1, Z14, Z14
+	VFMADD213PD  Z12, Z12, Z14
+	VMULPD       (SI)(DX*1), Z13, Z15
+	VMINPD       (SI)(DX*2), Z15, Z15
+	VFMADD213PD  Z10, Z15, Z14
+	VMULPD       Z14, Z2, Z2
+	VSUBPD       64(SI), Z11, Z14
+	VANDPD       Z1, Z14, Z14
+	VFMADD213PD  Z12, Z12, Z14
+	VMULPD       64(SI)(DX*1), Z13, Z15
+	VMINPD       64(SI)(DX*2), Z15, Z15
+	VFMADD213PD  Z10, Z15, Z14
+	VMULPD       Z14, Z3, Z3
+	VSUBPD       128(SI), Z11, Z14
+	VANDPD       Z1, Z14, Z14
+	VFMADD213PD  Z12, Z12, Z14
+	VMULPD       128(SI)(DX*1), Z13, Z15
+	VMINPD       128(SI)(DX*2), Z15, Z15
+	VFMADD213PD  Z10, Z15, Z14
+	VMULPD       Z14, Z4, Z4
+	VSUBPD       192(SI), Z11, Z14
+	VANDPD       Z1, Z14, Z14
+	VFMADD213PD  Z12, Z12, Z14
+	VMULPD       192(SI)(DX*1), Z13, Z15
+	VMINPD       192(SI)(DX*2), Z15, Z15
+	VFMADD213PD  Z10, Z15, Z14
+	VMULPD       Z14, Z5, Z5
+	VSUBPD       256(SI), Z11, Z14
+	VANDPD       Z1, Z14, Z14
+	VFMADD213PD  Z12, Z12, Z14
+	VMULPD       256(SI)(DX*1), Z13, Z15
+	VMINPD       256(SI)(DX*2), Z15, Z15
+	VFMADD213PD  Z10, Z15, Z14
+	VMULPD       Z14, Z6, Z6
+	VSUBPD       320(SI), Z11, Z14
+	VANDPD       Z1, Z14, Z14
+	VFMADD213PD  Z12, Z12, Z14
+	VMULPD       320(SI)(DX*1), Z13, Z15
+	VMINPD       320(SI)(DX*2), Z15, Z15
+	VFMADD213PD  Z10, Z15, Z14
+	VMULPD       Z14, Z7, Z7
+	VSUBPD       384(SI), Z11, Z14
+	VANDPD       Z1, Z14, Z14
+	VFMADD213PD  Z12, Z12, Z14
+	VMULPD       384(SI)(DX*1), Z13, Z15
+	VMINPD       384(SI)(DX*2), Z15, Z15
+	VFMADD213PD  Z10, Z15, Z14
+	VMULPD       Z14, Z8, Z8
+	VSUBPD       448(SI), Z11, Z11
+	VANDPD       Z1, Z11, Z11
+	VFMADD213PD  Z12, Z12, Z11
+	VMULPD       448(SI)(DX*1), Z13, Z12
+	VMINPD       448(SI)(DX*2), Z12, Z12
+	VFMADD213PD  Z10, Z12, Z11
+	VMULPD       Z11, Z9, Z9
+	LEAQ         (SI)(DX*2), SI
+	ADDQ         DX, SI
+	ADDQ         $0x18, DI
+	ADDQ         $0x08, R8
+	DECQ         R9
+	JNZ          loop304
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, 64(AX)
+	VMOVUPD      Z4, 128(AX)
+	VMOVUPD      Z5, 192(AX)
+	VMOVUPD      Z6, 256(AX)
+	VMOVUPD      Z7, 320(AX)
+	VMOVUPD      Z8, 384(AX)
+	VMOVUPD      Z9, 448(AX)
+	ADDQ         $0x00000200, AX
+	ADDQ         $0x00000200, CX
+	SUBQ         $0x40, BX
+	JMP          sweep302
+
+swept303:
+sweep305:
+	CMPQ         BX, $0x20
+	JL           swept306
+	MOVQ         CX, SI
+	MOVQ         point+32(FP), DI
+	MOVQ         shares+40(FP), R8
+	VBROADCASTSD constant90<>+0(SB), Z2
+	VBROADCASTSD constant90<>+0(SB), Z3
+	VBROADCASTSD constant90<>+0(SB), Z4
+	VBROADCASTSD constant90<>+0(SB), Z5
+	MOVQ         count+48(FP), R9
+
+loop307:
+	VBROADCASTSD (R8), Z6
+	VBROADCASTSD (DI), Z7
+	VBROADCASTSD 8(DI), Z8
+	VBROADCASTSD 16(DI), Z9
+	VMULPD       Z6, Z8, Z8
+	VMULPD       Z9, Z9, Z9
+	VSUBPD       Z6, Z0, Z6
+	VSUBPD       (SI), Z7, Z10
+	VANDPD       Z1, Z10, Z10
+	VFMADD213PD  Z8, Z8, Z10
+	VMULPD       (SI)(DX*1), Z9, Z11
+	VMINPD       (SI)(DX*2), Z11, Z11
+	VFMADD213PD  Z6, Z11, Z10
+	VMULPD       Z10, Z2, Z2
+	VSUBPD       64(SI), Z7, Z10
+	VANDPD       Z1, Z10, Z10
+	VFMADD213PD  Z8, Z8, Z10
+	VMULPD       64(SI)(DX*1), Z9, Z11
+	VMINPD       64(SI)(DX*2), Z11, Z11
+	VFMADD213PD  Z6, Z11, Z10
+	VMULPD       Z10, Z3, Z3
+	VSUBPD       128(SI), Z7, Z10
+	VANDPD       Z1, Z10, Z10
+	VFMADD213PD  Z8, Z8, Z10
+	VMULPD       128(SI)(DX*1), Z9, Z11
+	VMINPD       128(SI)(DX*2), Z11, Z11
+	VFMADD213PD  Z6, Z11, Z10
+	VMULPD       Z10, Z4, Z4
+	VSUBPD       192(SI), Z7, Z7
+	VANDPD       Z1, Z7, Z7
+	VFMADD213PD  Z8, Z8, Z7
+	VMULPD       192(SI)(DX*1), Z9, Z8
+	VMINPD       192(SI)(DX*2), Z8, Z8
+	VFMADD213PD  Z6, Z8, Z7
+	VMULPD       Z7, Z5, Z5
+	LEAQ         (SI)(DX*2), SI
+	ADDQ         DX, SI
+	ADDQ         $0x18, DI
+	ADDQ         $0x08, R8
+	DECQ         R9
+	JNZ          loop307
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, 64(AX)
+	VMOVUPD      Z4, 128(AX)
+	VMOVUPD      Z5, 192(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000100, CX
+	SUBQ         $0x20, BX
+	JMP          sweep305
+
+swept306:
+sweep308:
+	CMPQ         BX, $0x10
+	JL           swept309
+	MOVQ         CX, SI
+	MOVQ         point+32(FP), DI
+	MOVQ         shares+40(FP), R8
+	VBROADCASTSD constant90<>+0(SB), Z2
+	VBROADCASTSD constant90<>+0(SB), Z3
+	MOVQ         count+48(FP), R9
+
+loop310:
 	VBROADCASTSD (R8), Z4
 	VBROADCASTSD (DI), Z5
 	VBROADCASTSD 8(DI), Z6
 	VBROADCASTSD 16(DI), Z7
-	VMOVUPD      (SI)(DX*1), Z8
-	VMOVUPD      (SI)(DX*2), Z9
-	VMULPD       Z7, Z8, Z8
-	VMULPD       Z6, Z9, Z9
-	VMINPD       Z9, Z8, Z8
-	VMOVUPD      (SI), Z9
-	VSUBPD       Z9, Z5, Z10
-	VSUBPD       Z5, Z9, Z9
-	VMAXPD       Z9, Z10, Z10
-	VFMADD213PD  Z8, Z8, Z10
-	VSUBPD       Z0, Z10, Z10
-	VFMADD213PD  Z0, Z4, Z10
-	VMULPD       Z10, Z1, Z1
-	VMOVUPD      64(SI)(DX*1), Z8
-	VMOVUPD      64(SI)(DX*2), Z9
-	VMULPD       Z7, Z8, Z8
-	VMULPD       Z6, Z9, Z9
-	VMINPD       Z9, Z8, Z8
-	VMOVUPD      64(SI), Z9
-	VSUBPD       Z9, Z5, Z10
-	VSUBPD       Z5, Z9, Z9
-	VMAXPD       Z9, Z10, Z10
-	VFMADD213PD  Z8, Z8, Z10
-	VSUBPD       Z0, Z10, Z10
-	VFMADD213PD  Z0, Z4, Z10
-	VMULPD       Z10, Z2, Z2
-	VMOVUPD      128(SI)(DX*1), Z8
-	VMOVUPD      128(SI)(DX*2), Z9
-	VMULPD       Z7, Z8, Z8
-	VMULPD       Z6, Z9, Z9
-	VMINPD       Z9, Z8, Z8
-	VMOVUPD      128(SI), Z6
-	VSUBPD       Z6, Z5, Z7
-	VSUBPD       Z5, Z6, Z6
-	VMAXPD       Z6, Z7, Z7
-	VFMADD213PD  Z8, Z8, Z7
-	VSUBPD       Z0, Z7, Z7
-	VFMADD213PD  Z0, Z4, Z7
-	VMULPD       Z7, Z3, Z3
+	VMULPD       Z4, Z6, Z6
+	VMULPD       Z7, Z7, Z7
+	VSUBPD       Z4, Z0, Z4
+	VSUBPD       (SI), Z5, Z8
+	VANDPD       Z1, Z8, Z8
+	VFMADD213PD  Z6, Z6, Z8
+	VMULPD       (SI)(DX*1), Z7, Z9
+	VMINPD       (SI)(DX*2), Z9, Z9
+	VFMADD213PD  Z4, Z9, Z8
+	VMULPD       Z8, Z2, Z2
+	VSUBPD       64(SI), Z5, Z5
+	VANDPD       Z1, Z5, Z5
+	VFMADD213PD  Z6, Z6, Z5
+	VMULPD       64(SI)(DX*1), Z7, Z6
+	VMINPD       64(SI)(DX*2), Z6, Z6
+	VFMADD213PD  Z4, Z6, Z5
+	VMULPD       Z5, Z3, Z3
 	LEAQ         (SI)(DX*2), SI
 	ADDQ         DX, SI
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          loop232
-	VMOVUPD      Z1, (AX)
-	VMOVUPD      Z2, 64(AX)
-	VMOVUPD      Z3, 128(AX)
-	ADDQ         $0x000000c0, AX
-	ADDQ         $0x000000c0, CX
-	SUBQ         $0x18, BX
-	JMP          sweep230
+	JNZ          loop310
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	SUBQ         $0x10, BX
+	JMP          sweep308
 
-swept231:
-sweep233:
+swept309:
+sweep311:
 	CMPQ         BX, $0x08
-	JL           swept234
+	JL           swept312
 	MOVQ         CX, SI
 	MOVQ         point+32(FP), DI
 	MOVQ         shares+40(FP), R8
-	VBROADCASTSD constant81<>+0(SB), Z1
+	VBROADCASTSD constant90<>+0(SB), Z2
 	MOVQ         count+48(FP), R9
 
-loop235:
-	VBROADCASTSD (R8), Z2
-	VBROADCASTSD (DI), Z3
-	VBROADCASTSD 8(DI), Z4
-	VBROADCASTSD 16(DI), Z5
-	VMOVUPD      (SI)(DX*1), Z6
-	VMOVUPD      (SI)(DX*2), Z7
-	VMULPD       Z5, Z6, Z6
-	VMULPD       Z4, Z7, Z7
-	VMINPD       Z7, Z6, Z6
-	VMOVUPD      (SI), Z4
-	VSUBPD       Z4, Z3, Z5
-	VSUBPD       Z3, Z4, Z4
-	VMAXPD       Z4, Z5, Z5
-	VFMADD213PD  Z6, Z6, Z5
-	VSUBPD       Z0, Z5, Z5
-	VFMADD213PD  Z0, Z2, Z5
-	VMULPD       Z5, Z1, Z1
+loop313:
+	VBROADCASTSD (R8), Z3
+	VBROADCASTSD (DI), Z4
+	VBROADCASTSD 8(DI), Z5
+	VBROADCASTSD 16(DI), Z6
+	VMULPD       Z3, Z5, Z5
+	VMULPD       Z6, Z6, Z6
+	VSUBPD       Z3, Z0, Z3
+	VSUBPD       (SI), Z4, Z4
+	VANDPD       Z1, Z4, Z4
+	VFMADD213PD  Z5, Z5, Z4
+	VMULPD       (SI)(DX*1), Z6, Z5
+	VMINPD       (SI)(DX*2), Z5, Z5
+	VFMADD213PD  Z3, Z5, Z4
+	VMULPD       Z4, Z2, Z2
 	LEAQ         (SI)(DX*2), SI
 	ADDQ         DX, SI
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          loop235
-	VMOVUPD      Z1, (AX)
+	JNZ          loop313
+	VMOVUPD      Z2, (AX)
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x08, BX
-	JMP          sweep233
+	JMP          sweep311
 
-swept234:
+swept312:
 	TESTQ        BX, BX
-	JZ           done236
+	JZ           done314
 	MOVQ         $-1, SI
 	BZHIQ        BX, SI, SI
 	KMOVW        SI, K1
 	MOVQ         point+32(FP), BX
 	MOVQ         shares+40(FP), SI
-	VBROADCASTSD constant81<>+0(SB), Z1
+	VBROADCASTSD constant90<>+0(SB), Z2
 	MOVQ         count+48(FP), DI
 
-loop237:
-	VBROADCASTSD (SI), Z2
-	VBROADCASTSD (BX), Z3
-	VBROADCASTSD 8(BX), Z4
-	VBROADCASTSD 16(BX), Z5
-	VMOVUPD.Z    (CX)(DX*1), K1, Z6
-	VMOVUPD.Z    (CX)(DX*2), K1, Z7
-	VMULPD       Z5, Z6, Z6
-	VMULPD       Z4, Z7, Z7
-	VMINPD       Z7, Z6, Z6
-	VMOVUPD.Z    (CX), K1, Z4
-	VSUBPD       Z4, Z3, Z5
-	VSUBPD       Z3, Z4, Z4
-	VMAXPD       Z4, Z5, Z5
-	VFMADD213PD  Z6, Z6, Z5
-	VSUBPD       Z0, Z5, Z5
-	VFMADD213PD  Z0, Z2, Z5
-	VMULPD       Z5, Z1, Z1
+loop315:
+	VBROADCASTSD (SI), Z3
+	VBROADCASTSD (BX), Z4
+	VBROADCASTSD 8(BX), Z5
+	VBROADCASTSD 16(BX), Z6
+	VMULPD       Z3, Z5, Z5
+	VMULPD       Z6, Z6, Z6
+	VSUBPD       Z3, Z0, Z3
+	VMOVUPD.Z    (CX), K1, Z7
+	VSUBPD       Z7, Z4, Z4
+	VANDPD       Z1, Z4, Z4
+	VFMADD213PD  Z5, Z5, Z4
+	VMOVUPD.Z    (CX)(DX*1), K1, Z5
+	VMULPD       Z5, Z6, Z5
+	VMOVUPD.Z    (CX)(DX*2), K1, Z6
+	VMINPD       Z6, Z5, Z5
+	VFMADD213PD  Z3, Z5, Z4
+	VMULPD       Z4, Z2, Z2
 	LEAQ         (CX)(DX*2), CX
 	ADDQ         DX, CX
 	ADDQ         $0x18, BX
 	ADDQ         $0x08, SI
 	DECQ         DI
-	JNZ          loop237
-	VMOVUPD      Z1, K1, (AX)
+	JNZ          loop315
+	VMOVUPD      Z2, K1, (AX)
 
-done236:
+done314:
 	VZEROUPPER
 	RET
 
@@ -5696,15 +7887,15 @@ TEXT ·factorSlopesAVX512(SB), NOSPLIT, $0-72
 	SHLQ         $0x03, BX
 	MOVQ         point+40(FP), SI
 	VBROADCASTSD share+48(FP), Z2
-	VBROADCASTSD constant81<>+0(SB), Z3
+	VBROADCASTSD constant90<>+0(SB), Z3
 	VBROADCASTSD (SI), Z4
 	VBROADCASTSD 8(SI), Z5
 	VBROADCASTSD 16(SI), Z6
 	MOVQ         n+0(FP), SI
 
-sweep238:
+sweep316:
 	CMPQ         SI, $0x10
-	JL           swept239
+	JL           swept317
 	VMOVUPD      (DX)(BX*1), Z7
 	VMOVUPD      (DX)(BX*2), Z8
 	VMULPD       Z6, Z7, Z7
@@ -5753,12 +7944,12 @@ sweep238:
 	ADDQ         $0x00000080, CX
 	ADDQ         $0x00000080, DX
 	SUBQ         $0x10, SI
-	JMP          sweep238
+	JMP          sweep316
 
-swept239:
-sweep240:
+swept317:
+sweep318:
 	CMPQ         SI, $0x08
-	JL           swept241
+	JL           swept319
 	VMOVUPD      (DX)(BX*1), Z7
 	VMOVUPD      (DX)(BX*2), Z8
 	VMULPD       Z6, Z7, Z7
@@ -5785,11 +7976,11 @@ sweep240:
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000040, DX
 	SUBQ         $0x08, SI
-	JMP          sweep240
+	JMP          sweep318
 
-swept241:
+swept319:
 	TESTQ        SI, SI
-	JZ           done242
+	JZ           done320
 	MOVQ         $-1, DI
 	BZHIQ        SI, DI, DI
 	KMOVW        DI, K1
@@ -5816,7 +8007,7 @@ swept241:
 	VFNMADD213PD Z2, Z4, Z7
 	VMOVUPD      Z7, K1, (AX)
 
-done242:
+done320:
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
@@ -5843,12 +8034,12 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, BX
 	MOVQ down+32(FP), SI
 
-loop243:
+loop321:
 	MOVQ DX, DI
 	MOVQ AX, R8
 	MOVQ across+40(FP), R9
 
-loop244:
+loop322:
 	LEAQ        (DI)(BX*2), R10
 	LEAQ        (R8)(CX*2), R11
 	VMOVUPD     (DI), X0
@@ -5870,10 +8061,10 @@ loop244:
 	ADDQ        $0x20, DI
 	LEAQ        (R8)(CX*4), R8
 	DECQ        R9
-	JNZ         loop244
+	JNZ         loop322
 	LEAQ        (DX)(BX*4), DX
 	ADDQ        $0x20, AX
 	DECQ        SI
-	JNZ         loop243
+	JNZ         loop321
 	VZEROUPPER
 	RET

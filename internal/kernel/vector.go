@@ -58,6 +58,22 @@ func Exp(x []float64) { exp(x) }
 // Log replaces each value, which is positive, normal and finite, with its logarithm, to a few units in the last place.
 func Log(x []float64) { log(x) }
 
+// Warp replaces each value with Warped of it, to a few units in the last place.
+func Warp(x []float64, bend, low, high float64) { warp(x, bend, low, high) }
+
+// Warped returns log(1 + bend s) / bend between low and high, where 1 + bend s is positive, and its tangent outside.
+func Warped(s, bend, low, high float64) float64 {
+	// The tangent starts where u, as rounded, was really taken. That is as exact as Log1p, and faster.
+	u := 1 + bend*min(max(s, low), high)
+	return (math.Log(u) + (bend*s-(u-1))/u) / bend
+}
+
+func warpGo(x []float64, bend, low, high float64) {
+	for i, s := range x {
+		x[i] = Warped(s, bend, low, high)
+	}
+}
+
 func expGo(x []float64) {
 	for i, v := range x {
 		x[i] = math.Exp(min(max(v, -maxExponent), maxExponent))

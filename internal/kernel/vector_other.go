@@ -32,6 +32,8 @@ func matern(x, slopes []float64) { maternGo(x, slopes) }
 
 func gaussian(x, slopes []float64) { gaussianGo(x, slopes) }
 
+func tabulate(positions, grown, decayed []float64) { tabulateGo(positions, grown, decayed) }
+
 func factors(dst, table []float64, stride int, point, shares []float64) {
 	factorsGo(dst, table, stride, point, shares)
 }
@@ -44,10 +46,8 @@ func hinge(dst, x []float64, at, square, height float64) {
 	hingeGo(dst, x, at, square, height)
 }
 
-func exp(x []float64) {
-	expGo(x)
-}
+func exp(x []float64) { expGo(x) }
 
-func log(x []float64) {
-	logGo(x)
-}
+func log(x []float64) { logGo(x) }
+
+func warp(x []float64, bend, low, high float64) { warpGo(x, bend, low, high) }

@@ -171,13 +171,16 @@ func Mirror(a *mat.Dense) {
 	}
 }
 
-// NewMatrix returns a matrix of zeros that suits the vector routines. Its rows start on cache lines, an odd number
-// of them apart, and it has room past its end for a tile to read.
+// NewMatrix returns a matrix of zeros that suits the vector routines. Its rows start on cache lines, and it has
+// room past its end for a tile to read.
 func NewMatrix(rows, cols int) *mat.Dense {
-	a, stride := new(mat.Dense), roundUp(cols, 8)|8
+	a, stride := new(mat.Dense), spread(cols)
 	a.SetRawMatrix(blas64.General{Rows: rows, Cols: cols, Stride: stride, Data: aligned(rows*stride + grain)})
 	return a
 }
+
+// spread returns the stride that puts rows an odd number of cache lines apart, so that they spread over the cache's sets.
+func spread(cols int) int { return roundUp(cols, 8) | 8 }
 
 func ceilDiv(n, d int) int { return (n + d - 1) / d }
 

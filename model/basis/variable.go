@@ -2,7 +2,6 @@ package basis
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -66,24 +65,14 @@ func within(s, low, high float64) float64 {
 
 // Apply replaces positions by the variable's values.
 func (v *Variable) Apply(positions []float64) {
-	switch {
-	case v.Bend != 0:
-		var room [128]float64
-		for part := range slices.Chunk(positions, len(room)) {
-			logs := room[:len(part)]
-			for i, s := range part {
-				logs[i], part[i] = v.tangent(v.Held(s))
-			}
-			kernel.Log(logs)
-			for i, logarithm := range logs {
-				part[i] = (logarithm + part[i]) * (1 / v.Bend)
-			}
-		}
-	case v.Clamp != nil:
+	if v.Clamp != nil {
 		low, high := v.Clamp[0], v.Clamp[1]
 		for i, s := range positions {
 			positions[i] = within(s, low, high)
 		}
+	}
+	if v.Bend != 0 {
+		kernel.Warp(positions, v.Bend, v.Min, v.Max)
 	}
 }
 
@@ -92,15 +81,7 @@ func (v *Variable) Value(s float64) float64 {
 	if s = v.Held(s); v.Bend == 0 {
 		return s
 	}
-	u, rise := v.tangent(s)
-	return (math.Log(u) + rise) / v.Bend
-}
-
-// tangent returns where the warp's logarithm is taken, and how far its tangent rises from there to the position s.
-// The tangent starts where u, as rounded, was really taken. That is as exact as Log1p, and faster.
-func (v *Variable) tangent(s float64) (u, rise float64) {
-	u = 1 + v.Bend*within(s, v.Min, v.Max)
-	return u, (v.Bend*s - (u - 1)) / u
+	return kernel.Warped(s, v.Bend, v.Min, v.Max)
 }
 
 // Sup returns the largest magnitude of each polynomial of the family between Min and Max.

@@ -23,8 +23,8 @@ type Covariance struct {
 	Factors kernel.Factors
 	// table holds the rows of Radial, those of Factors, and two of scratch space.
 	table *mat.Dense
-	// spare is scratch space for With and Among.
-	spare kernel.Buffer
+	// columns and spare are scratch space for With and Among.
+	columns, spare kernel.Buffer
 }
 
 // NewCovariance returns the covariance with the given centres (rows), which are standardised points.
@@ -98,25 +98,25 @@ func (c *Covariance) Row(dst, t, scratch []float64) {
 	for k := range m {
 		column[radial+3*k], column[radial+3*k+1], column[radial+3*k+2] = scratch[k], scratch[m+k], scratch[2*m+k]
 	}
-	c.correlate(dst, scratch, column)
-}
-
-// correlate sets dst to the correlations of a point, given as Centre gives it, with the first centres.
-// If all features are radial, it leaves in spare their derivatives in the squared distance.
-func (c *Covariance) correlate(dst, spare, column []float64) {
-	radial := c.radial()
 	if radial == 0 {
 		c.Factors.Product(dst, column)
 		return
 	}
-	if kernel.Distances(dst, c.Radial, column[:radial]); c.Gaussian {
-		kernel.Gaussian(dst, spare)
+	kernel.Distances(dst, c.Radial, column[:radial])
+	c.complete(dst, scratch, column[radial:])
+}
+
+// complete turns a point's squared radial distances from the first centres into its correlations, given its column
+// of the table of Factors. If there are none, it leaves in spare the derivatives in the squared distance.
+func (c *Covariance) complete(row, spare, factors []float64) {
+	if c.Gaussian {
+		kernel.Gaussian(row, spare)
 	} else {
-		kernel.Matern(dst, spare)
+		kernel.Matern(row, spare)
 	}
-	if radial < len(column) {
-		c.Factors.Product(spare[:len(dst)], column[radial:])
-		kernel.MulTo(dst, dst, spare[:len(dst)])
+	if len(factors) > 0 {
+		c.Factors.Product(spare[:len(row)], factors)
+		kernel.MulTo(row, row, spare[:len(row)])
 	}
 }
 
@@ -138,15 +138,16 @@ func (c *Covariance) With(dst *mat.Dense, other *Covariance) { c.fill(dst, nil, 
 func (c *Covariance) Among(dst, slopes *mat.Dense) { c.fill(dst, slopes, c, true) }
 
 func (c *Covariance) fill(dst, slopes *mat.Dense, other *Covariance, triangle bool) {
-	if c.Radial == nil {
-		points := other.spare.Matrix(other.Size(), c.height())
-		kernel.Transpose(points, other.Factors.Table)
+	n, radial := other.Size(), c.radial()
+	points := other.columns.Matrix(n, c.height())
+	kernel.Transpose(points, other.table.Slice(0, c.height(), 0, n).(*mat.Dense))
+	if radial == 0 {
 		c.Factors.Products(dst, points, triangle)
 		return
 	}
-	scratch := other.spare.Vector(c.Scratch())
-	spare := scratch[c.height():]
-	for i := range other.Size() {
+	kernel.AllDistances(dst, c.Radial, points.Slice(0, n, 0, radial).(*mat.Dense), triangle)
+	spare := other.spare.Vector(c.Size())
+	for i := range n {
 		row := dst.RawRowView(i)
 		if triangle {
 			row = row[:i+1]
@@ -154,6 +155,6 @@ func (c *Covariance) fill(dst, slopes *mat.Dense, other *Covariance, triangle bo
 		if slopes != nil {
 			spare = slopes.RawRowView(i)
 		}
-		c.correlate(row, spare, other.Centre(i, scratch))
+		c.complete(row, spare, points.RawRowView(i)[radial:])
 	}
 }

@@ -41,14 +41,21 @@ func (p *Posterior) Whiten(points *mat.Dense) *mat.Dense {
 	return rows
 }
 
-// Weights returns the kriging weights of the centres (columns) at the points (rows), and the variance of a noisy value at each.
+// Weights returns the kriging weights of the centres (columns) at the points (rows), and the variance of a noisy
+// value at each.
 func (p *Posterior) Weights(points *mat.Dense) (weights *mat.Dense, variances []float64) {
-	weights = p.Whiten(points)
-	variances = make([]float64, weights.RawMatrix().Rows)
+	weights = p.Rows(points)
+	return weights, p.Weigh(weights)
+}
+
+// Weigh replaces rows of correlations with their Weights, and returns the variances.
+func (p *Posterior) Weigh(rows *mat.Dense) []float64 {
+	kernel.MulLower(rows, blas.Trans, p.Inverse)
+	variances := make([]float64, rows.RawMatrix().Rows)
 	for i := range variances {
-		row := weights.RawRowView(i)
+		row := rows.RawRowView(i)
 		variances[i] = p.Nugget + max(1-kernel.Dot(row, row), 0)
 	}
-	kernel.MulLower(weights, blas.NoTrans, p.Inverse)
-	return weights, variances
+	kernel.MulLower(rows, blas.NoTrans, p.Inverse)
+	return variances
 }

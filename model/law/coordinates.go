@@ -96,6 +96,13 @@ func (cs Coordinates) Block(dst, points *mat.Dense, from int) {
 	for k := range cs {
 		c, row := &cs[k], dst.RawRowView(k)
 		column := raw.Data[from*raw.Stride+c.Input:]
+		if in := c.Marginal; c.ByLevel == nil && !in.Log { // The usual case needs no call for each value.
+			center, scale := in.Center, in.Scale
+			for j := range row {
+				row[j] = (column[j*raw.Stride] - center) / scale
+			}
+			continue
+		}
 		for j := range row {
 			row[j] = c.Value(column[j*raw.Stride])
 		}

@@ -10,14 +10,14 @@ import (
 func (s isa) distances() {
 	s.text("distances", "func(n int, dst, a *float64, aRow int, x *float64, rows int)")
 	dst, a, aRow := param("dst"), param("a"), stride("aRow")
-	s.sweep(param("n"), 4, []reg.Register{dst, a}, func(vectors int, mask reg.Register) {
+	s.sweep(param("n"), 8, []reg.Register{dst, a}, func(vectors int, mask reg.Register) {
 		sums, row, x := s.zeros(vectors), clone(a), param("x")
 		repeat(param("rows"), func() {
 			at := s.vector()
 			VBROADCASTSD(Mem{Base: x}, at)
 			for j, sum := range sums {
-				d := s.load(s.at(row, j), mask)
-				VSUBPD(at, d, d)
+				d := s.vector()
+				VSUBPD(s.operand(s.at(row, j), mask), at, d)
 				VFMADD231PD(d, d, sum)
 			}
 			ADDQ(aRow, row)
@@ -33,16 +33,24 @@ func (s isa) distances() {
 // farthest is kernel.farthest.
 const farthest = 100
 
-// matern writes kernel.Matern.
+// matern writes kernel.Matern. A square root is slow but has a unit of its own, so each step leaves the roots
+// of the next in x, while it takes its own exponentials.
 func (s isa) matern() {
 	s.text("matern", "func(n int, x, slopes *float64)")
-	x, slopes := param("x"), param("slopes")
-	s.sweep(param("n"), 2, []reg.Register{x, slopes}, func(vectors int, mask reg.Register) {
+	x, slopes, n, vectors := param("x"), param("slopes"), param("n"), s.chains()
+	ahead, unrooted := clone(x), clone(n)
+	root := func(vectors int, mask reg.Register) {
+		for j := range vectors {
+			r := s.vector()
+			VSQRTPD(s.operand(s.at(ahead, j), mask), r)
+			s.store(r, s.at(ahead, j), mask)
+		}
+	}
+	finish := func(vectors int, mask reg.Register) {
 		r, negated := make([]reg.VecVirtual, vectors), s.zeros(vectors)
 		for j := range r {
-			r[j] = s.load(s.at(x, j), mask)
-			VSQRTPD(r[j], r[j])
-			VMINPD(r[j], s.constant(farthest), r[j])
+			r[j] = s.vector()
+			VMINPD(s.operand(s.at(x, j), mask), s.constant(farthest), r[j])
 			VSUBPD(r[j], negated[j], negated[j])
 		}
 		power, expm1 := s.exponential(negated)
@@ -58,7 +66,18 @@ func (s isa) matern() {
 			VFMADD231PD(r[j], e, linear)
 			s.store(linear, s.at(x, j), mask)
 		}
+	}
+	s.steps(unrooted, vectors, []reg.Register{ahead}, func() {
+		root(vectors, nil)
+		first := label("first")
+		CMPQ(ahead, x)
+		JEQ(LabelRef(first))
+		finish(vectors, nil)
+		s.advance(n, vectors, []reg.Register{x, slopes})
+		Label(first)
 	})
+	s.sweep(unrooted, 1, []reg.Register{ahead}, root)
+	s.sweep(n, vectors, []reg.Register{x, slopes}, finish)
 	leave()
 }
 
@@ -66,7 +85,7 @@ func (s isa) matern() {
 func (s isa) gaussian() {
 	s.text("gaussian", "func(n int, x, slopes *float64)")
 	x, slopes := param("x"), param("slopes")
-	s.sweep(param("n"), 2, []reg.Register{x, slopes}, func(vectors int, mask reg.Register) {
+	s.sweep(param("n"), s.chains(), []reg.Register{x, slopes}, func(vectors int, mask reg.Register) {
 		exponents := make([]reg.VecVirtual, vectors)
 		for j := range exponents {
 			exponents[j] = s.load(s.at(x, j), mask)
@@ -84,20 +103,56 @@ func (s isa) gaussian() {
 	leave()
 }
 
-// factors writes kernel.Factors.Product, for count > 0.
+// tabulate writes kernel.Tabulate.
+func (s isa) tabulate() {
+	const largest = 350 // kernel.MaxPosition
+	s.text("tabulate", "func(n int, positions, grown, decayed *float64)")
+	positions, grown, decayed := param("positions"), param("grown"), param("decayed")
+	s.sweep(param("n"), 3, []reg.Register{positions, grown, decayed}, func(vectors int, mask reg.Register) {
+		u := make([]reg.VecVirtual, vectors)
+		for j := range u {
+			u[j] = s.load(s.at(positions, j), mask)
+			VMINPD(u[j], s.constant(largest), u[j])
+			VMAXPD(u[j], s.constant(-largest), u[j])
+			s.store(u[j], s.at(positions, j), mask)
+		}
+		power, expm1 := s.exponential(u)
+		for j, e := range expm1 {
+			VFMADD213PD(power[j], power[j], e)
+			s.store(e, s.at(grown, j), mask)
+			VDIVPD(e, s.constant(1), e)
+			s.store(e, s.at(decayed, j), mask)
+		}
+	})
+	leave()
+}
+
+// factors writes kernel.Factors.Product, for count > 0. For a point u and a centre c, it takes exp(-|c - u|) as
+// exp(u) min(exp(c) exp(-2u), exp(-c)), which leaves the share and one multiplication to the point alone.
 func (s isa) factors() {
 	s.text("factors", "func(n int, dst, table *float64, row int, point, shares *float64, count int)")
-	dst, table, row, one := param("dst"), param("table"), stride("row"), s.constant(1)
-	s.sweep(param("n"), 3, []reg.Register{dst, table}, func(vectors int, mask reg.Register) {
+	dst, table, row := param("dst"), param("table"), stride("row")
+	one, magnitude := s.constant(1), s.bits(1<<63-1)
+	s.sweep(param("n"), s.lanes, []reg.Register{dst, table}, func(vectors int, mask reg.Register) {
 		products, rows, point, shares := make([]reg.VecVirtual, vectors), clone(table), param("point"), param("shares")
 		for j := range products {
 			products[j] = s.constant(1)
 		}
 		repeat(param("count"), func() {
 			f := s.factor(rows, row, point, s.fill(Mem{Base: shares}), one)
+			weight, square, rest := f.grown, f.decayed, f.share
+			VMULPD(f.share, f.grown, weight)
+			VMULPD(f.decayed, f.decayed, square)
+			VSUBPD(f.share, one, rest)
 			for j, product := range products {
-				_, _, value := f.parts(j, mask)
-				VFMADD213PD(one, f.share, value)
+				at := s.at(rows, j)
+				value, e := s.vector(), s.vector()
+				VSUBPD(s.operand(at, mask), f.position, value)
+				VANDPD(magnitude, value, value)
+				VFMADD213PD(weight, weight, value)
+				VMULPD(s.operand(at.Idx(row, 1), mask), square, e)
+				VMINPD(s.operand(at.Idx(row, 2), mask), e, e)
+				VFMADD213PD(rest, e, value)
 				VMULPD(value, product, product)
 			}
 			LEAQ(Mem{Base: rows, Index: row, Scale: 2}, rows)

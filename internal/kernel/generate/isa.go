@@ -53,14 +53,17 @@ func (s isa) fill(from Mem) reg.VecVirtual {
 func (s isa) broadcast(name string) reg.VecVirtual { return s.fill(address(name)) }
 
 // constant returns a number in every lane.
-func (s isa) constant(x float64) reg.VecVirtual {
+func (s isa) constant(x float64) reg.VecVirtual { return s.bits(math.Float64bits(x)) }
+
+// bits returns a pattern in every lane.
+func (s isa) bits(x uint64) reg.VecVirtual {
 	if _, ok := constants[x]; !ok {
-		constants[x] = ConstData(label("constant"), U64(math.Float64bits(x)))
+		constants[x] = ConstData(label("constant"), U64(x))
 	}
 	return s.fill(constants[x])
 }
 
-var constants = map[float64]Mem{}
+var constants = map[uint64]Mem{}
 
 var laneMasks *Mem
 
@@ -103,6 +106,14 @@ func (s isa) load(from Mem, mask reg.Register) reg.VecVirtual {
 	return v
 }
 
+// operand is load for a value that one instruction reads, which can take a whole vector from memory.
+func (s isa) operand(from Mem, mask reg.Register) Op {
+	if mask == nil {
+		return from
+	}
+	return s.load(from, mask)
+}
+
 // store writes the lanes of the mask, or all of them if it is nil.
 func (s isa) store(v reg.Register, to Mem, mask reg.Register) {
 	switch {
@@ -115,27 +126,37 @@ func (s isa) store(v reg.Register, to Mem, mask reg.Register) {
 	}
 }
 
-// sweep covers n values: by steps of the given number of vectors, then by single
-// vectors, then by a masked one. The pointers advance after each step.
+// sweep covers n values: by steps of the given number of vectors, then of half as many and so on down to
+// one, and then by a masked one. The pointers advance after each step.
 func (s isa) sweep(n reg.Register, vectors int, pointers []reg.Register, step func(vectors int, mask reg.Register)) {
-	for _, count := range []int{vectors, 1} {
-		loop, next := label("sweep"), label("swept")
-		Label(loop)
-		CMPQ(n, U8(count*s.lanes))
-		JL(LabelRef(next))
-		step(count, nil)
-		for _, p := range pointers {
-			ADDQ(U32(8*count*s.lanes), p)
-		}
-		SUBQ(U8(count*s.lanes), n)
-		JMP(LabelRef(loop))
-		Label(next)
+	for count := vectors; count > 0; count /= 2 {
+		s.steps(n, count, pointers, func() { step(count, nil) })
 	}
 	done := label("done")
 	TESTQ(n, n)
 	JZ(LabelRef(done))
 	step(1, s.mask(n))
 	Label(done)
+}
+
+// steps takes a step and advances, for as long as the n values that are left fill so many vectors.
+func (s isa) steps(n reg.Register, vectors int, pointers []reg.Register, step func()) {
+	loop, next := label("sweep"), label("swept")
+	Label(loop)
+	CMPQ(n, U8(vectors*s.lanes))
+	JL(LabelRef(next))
+	step()
+	s.advance(n, vectors, pointers)
+	JMP(LabelRef(loop))
+	Label(next)
+}
+
+// advance moves the pointers on by some vectors, and takes their values from n.
+func (s isa) advance(n reg.Register, vectors int, pointers []reg.Register) {
+	for _, p := range pointers {
+		ADDQ(U32(8*vectors*s.lanes), p)
+	}
+	SUBQ(U8(vectors*s.lanes), n)
 }
 
 // repeat runs the body n times, for n > 0, and leaves n at zero.

@@ -21,11 +21,13 @@ func main() {
 		s.sparse()
 		s.exp()
 		s.log()
+		s.warp()
 		s.tanh()
 		s.hinge()
 		s.distances()
 		s.matern()
 		s.gaussian()
+		s.tabulate()
 		s.factors()
 		s.factorSlopes()
 	}

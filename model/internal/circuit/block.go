@@ -69,12 +69,10 @@ func (c *Circuit) Block(scores, values *mat.Dense, t *Table) {
 }
 
 func (t *Table) runChain(ch chain, z []float64) {
-	value, below, product := t.row(0), t.row(0), t.panel[:t.n]
+	value, below := t.row(0), t.row(0)
 	for n, s := range ch.steps {
 		next := t.row(ch.first + n)
-		clear(next)
-		kernel.MulTo(product, z, value)
-		kernel.Axpy(s.scale, product, next)
+		kernel.MulScaled(next, z, value, s.scale)
 		if s.shift != 0 {
 			kernel.Axpy(-s.shift*s.scale, value, next)
 		}
