@@ -137,8 +137,8 @@ func unequal(kind, lead []*source) error {
 }
 
 // checkLabels refuses to guess that rows match by position when columns of one name label them differently, or when any
-// give the same labels in another order. A file of one run and no such column is labelled by the last number in its
-// name.
+// give the same labels in another order.
+// A file of one run and no such column is labelled by the last number in its name.
 func checkLabels(kinds [][]*source, first, runs int) error {
 	type label struct{ file, name, text string }
 	orders, labels := make([][]string, len(kinds)), make([]label, runs)
@@ -151,8 +151,7 @@ func checkLabels(kinds [][]*source, first, runs int) error {
 					l, other := label{src.Name, src.columnName(column), src.label(row, column)}, labels[at-first]
 					if other.text != l.text && other.file != "" && table.Plain(other.name) == table.Plain(l.name) {
 						return table.Invalid("%s has %s %.60q, but the same row of %s has %.60q; "+
-							"set key to %q to match "+
-							"the rows by it, or join to Row",
+							"set key to %q to match the rows by it, or join to Row",
 							src.origin(run), l.name, l.text, other.file, other.text, l.name)
 					}
 					orders[k][at-first], labels[at-first] = cmp.Or(lastNumber(l.text), l.text), cmp.Or(other, l)
@@ -166,9 +165,8 @@ func checkLabels(kinds [][]*source, first, runs int) error {
 			if sorted[0] != "" && !slices.Equal(order, orders[k]) &&
 				slices.Equal(slices.Sorted(slices.Values(order)), sorted) {
 				return table.Invalid("%s and %s have the same run labels in different orders; put them in one order, "+
-					"set key to "+
-					"a column that both have, or set join to Row to match them by "+
-					"position", kinds[other][0].Name, kind[0].Name)
+					"set key to a column that both have, or set join to Row to match them by position",
+					kinds[other][0].Name, kind[0].Name)
 			}
 		}
 	}

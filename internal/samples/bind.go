@@ -83,6 +83,7 @@ func (r *reader) take(s *selector, src *source, owners []*selector, reserved []i
 		switch owner := owners[column]; {
 		case s.isLabel():
 			p.spans = extend(p.spans, column, column+1)
+		case s.pattern == "*" && src.Partial:
 		case owner != nil && (!shares || owner.input != nil):
 		case pattern && slices.Contains(reserved, src.blockOf(column)):
 		case s.pattern == "*" && (column == key || s.isField() && !src.isFieldValue(column)):

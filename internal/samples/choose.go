@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/surrogate-operator/api/recipe"
+	"example.com/surrogate-operator/internal/samples/format"
 	"example.com/surrogate-operator/internal/samples/table"
 )
 
@@ -16,13 +17,15 @@ type asking struct {
 	// arrays holds the names before a column's number, as x in x_2.
 	names, arrays map[string]bool
 	patterns      []string
+	selectors     []*selector
 	// everything says that "*" is among them, and positional that a column is asked for by its number.
 	everything, positional bool
 }
 
 func newAsking(r recipe.Samples) asking {
 	a, entries := asking{names: map[string]bool{}, arrays: map[string]bool{}}, []string{r.Key}
-	for _, s := range newSelectors(r) {
+	a.selectors = newSelectors(r)
+	for _, s := range a.selectors {
 		entries = append(entries, s.pattern, s.pattern[strings.LastIndex(s.pattern, ":")+1:], s.along())
 		a.everything = a.everything || s.orEverything && s.file != ""
 	}
@@ -60,6 +63,18 @@ func (a asking) entries(b table.Block) []string {
 // wants reports whether a column or an array of some name may be selected.
 func (a asking) wants(name string) bool {
 	return a.everything || a.arrays[fold(name)] || len(a.entries(table.Block{Name: name, Width: 2})) > 0
+}
+
+// isContext reports whether a column may label the runs or order a history, and so counts without being selected.
+func isContext(name string) bool { return isBookkeeping(name) || isAmong(name, timeNames) }
+
+// takesWhole reports whether an entry may stand for all the columns of a file, since it has none of that name.
+// The arrays of an archive need not form a table, so they are all taken only where an entry names their file.
+func (a asking) takesWhole(f *file) bool {
+	return slices.ContainsFunc(a.selectors, func(s *selector) bool {
+		names := s.pattern == format.Stem(f.Name) || format.Known(s.pattern) && matchesFile(s.pattern, f.Name)
+		return (names || s.orEverything && !f.table.Arrays) && !slices.Contains(f.named, fold(s.pattern))
+	})
 }
 
 // reading is a table with the entries that it has a column for.

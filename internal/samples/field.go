@@ -61,8 +61,7 @@ func checkPlaces(usual *piece) error {
 		for row := 0; other != absent && p.members != nil && row < min(len(p.Rows), len(usual.Rows)); row++ {
 			if x, y := p.value(row, other), usual.value(row, column); math.Abs(x-y) > rounding*extent {
 				return table.Invalid("field %q: %s line %d is at %s %g, but the same row of %s is at %g; "+
-					"set along to %q to "+
-					"resample the runs, or to %q to match their rows by position",
+					"set along to %q to resample the runs, or to %q to match their rows by position",
 					p.of.name, p.Name, p.Line(row), name, x, usual.Name, y, name, byPosition)
 			}
 		}
@@ -82,8 +81,7 @@ func (r *reader) reorder(p, usual *piece) {
 		name := fold(usual.columnName(column))
 		if len(places[name]) == 0 {
 			r.blame(p.file, 0, "field %q has the column %q in %s, but not here; "+
-				"every run must give it on the same mesh",
-				p.of.name, usual.columnName(column), usual.Name)
+				"every run must give it on the same mesh", p.of.name, usual.columnName(column), usual.Name)
 			return
 		}
 		spans, places[name] = extend(spans, places[name][0], places[name][0]+1), places[name][1:]

@@ -92,12 +92,18 @@ func (r *reader) decodeEach(ctx context.Context, files []*file, decimal recipe.D
 }
 
 func (r *reader) decode(ctx context.Context, f *file, decimal recipe.Decimal) (err error) {
-	o := table.Options{Columns: r.asked.wants, Sheet: r.Sheet, Decimal: decimal, Budget: &r.budget}
+	o := table.Options{Columns: r.asked.wants, Context: isContext, Sheet: r.Sheet, Decimal: decimal, Budget: &r.budget}
 	if i := slices.IndexFunc(r.Headers, func(h recipe.Header) bool { return matchesFile(h.File, f.Name) }); i >= 0 {
 		o.Header = r.Headers[i]
 	}
 	if f.reading, err = r.asked.read(ctx, f.File, o); err != nil {
 		return err
+	}
+	if f.table.Partial && r.asked.takesWhole(f) {
+		o.Columns = nil
+		if f.reading, err = r.asked.read(ctx, f.File, o); err != nil {
+			return err
+		}
 	}
 	// Text is read a second way if that may find more names: two columns below a comment of one word may be one with
 	// decimal commas, and a file that is mostly no table may be a log, with names and values among its lines.
@@ -125,7 +131,7 @@ func (r *reader) decode(ctx context.Context, f *file, decimal recipe.Decimal) (e
 // the files of results.
 func (r *reader) addPartitions() {
 	stored := map[string]bool{}
-	outputs := where(newSelectors(r.Samples), func(s *selector) bool { return s.output != nil })
+	outputs := where(r.asked.selectors, func(s *selector) bool { return s.output != nil })
 	for _, f := range r.files {
 		for folder := range strings.SplitSeq(path.Dir(f.Name), "/") {
 			name, value, _ := strings.Cut(folder, "=")

@@ -44,14 +44,15 @@ func TestGramForms(t *testing.T) {
 
 func TestBadGrams(t *testing.T) {
 	for content, word := range map[string]string{
-		market + "coordinate real general\n3 3 4\n1 1 2\n2 1 1\n2 2 3\n3 3 5\n": "not symmetric",
-		market + "coordinate real general\n4 4 1\n1 1 2\n":                      "4 by 4, but the field has 3",
-		market + "coordinate real general\n3 3 1\n0 0 2\n":                      "line 3",
-		market + "coordinate real general\n3 3 2\n1 1 2\n":                      "cut short",
-		market + "coordinate real general\n3 3 1\n1 1 2\n2 2 2\n":               "line 4",
-		market + "coordinate real general\n3 3 1\n1 1 nan\n":                    "not a finite number",
-		market + "coordinate complex hermitian\n3 3 0\n":                        "line 1",
-		array([]int{3, 3}, 2, 1, 0, 0, 3, 4, 0, 4, 5):                           "not symmetric",
+		market + "coordinate real general\n3 3 4\n1 1 2\n2 1 1\n2 2 3\n3 3 5\n":        "not symmetric",
+		market + "coordinate real general\n4 4 1\n1 1 2\n":                             "4 by 4, but the field has 3",
+		market + "coordinate real general\n3 3 1\n0 0 2\n":                             "line 3",
+		market + "coordinate real general\n3 3 2\n1 1 2\n":                             "cut short",
+		market + "coordinate real general\n3 3 1\n1 1 2\n2 2 2\n":                      "line 4",
+		market + "coordinate real general\n3 3 1\n1 1 nan\n":                           "not a finite number",
+		market + "coordinate complex hermitian\n3 3 0\n":                               "line 1",
+		array([]int{3, 3}, 2, 1, 0, 0, 3, 4, 0, 4, 5):                                  "not symmetric",
+		zipped("indices.npy", array([]int{1}, 0), "indptr.npy", array([]int{2}, 0, 1)): "mmwrite",
 		"1\n-1\n1\n": "entry 2",
 		"0,0,0":      "all zero",
 		"1\nNA\n1\n": "line 2",

@@ -20,6 +20,7 @@ import (
 func ReadPoints(ctx context.Context, f File, m *manifest.Manifest) (*mat.Dense, error) {
 	inputs, constants := m.InputNames()
 	names := slices.Concat(inputs, constants)
+	spellings := mapped(names, table.CleanName)
 	asInput := func(name string) recipe.Input { return recipe.Input{Name: name} }
 	r := newReader(recipe.Samples{Inputs: mapped(names, asInput)}, m)
 	if err := r.decodeAll(ctx, []File{f}); err != nil {
@@ -31,7 +32,7 @@ func ReadPoints(ctx context.Context, f File, m *manifest.Manifest) (*mat.Dense, 
 	}
 	// A column that is spelt exactly as one name is not a loose match for another.
 	places, own := map[search][]int{}, map[string]bool{}
-	for _, name := range names {
+	for _, name := range spellings {
 		own[name] = true
 	}
 	for column := range src.size() {
@@ -41,7 +42,7 @@ func ReadPoints(ctx context.Context, f File, m *manifest.Manifest) (*mat.Dense, 
 		}
 	}
 	points := mat.NewDense(len(src.Rows), len(names), nil)
-	for k, name := range names {
+	for k, name := range spellings {
 		var found []int
 		for m := exactly; m <= withoutUnits && found == nil; m++ {
 			found = places[search{min(m, anyCase).spelling(name), m}]
@@ -51,7 +52,7 @@ func ReadPoints(ctx context.Context, f File, m *manifest.Manifest) (*mat.Dense, 
 		}
 		if found == nil && k >= len(inputs) {
 			points.SetCol(k, slices.Repeat([]float64{math.NaN()}, len(src.Rows)))
-		} else if err := r.readInput(src, found, points, k, name); err != nil {
+		} else if err := r.readInput(src, found, points, k, names[k]); err != nil {
 			return nil, inFile(f.Name, err)
 		}
 	}
@@ -107,11 +108,11 @@ func (r *reader) readInput(src *source, found []int, points *mat.Dense, k int, n
 			}
 			x = indices[label]
 		} else if src.Word(src.cell(row, column)).Kind == table.Text {
-			return table.InvalidAt(src.Line(row), "%s", src.misfit(row, column, false))
+			return table.InvalidAt(src.LineOf(row, column), "%s", src.misfit(row, column, false))
 		}
 		if points.Set(row, k, x); math.IsNaN(x) && k < len(r.model.Inputs) {
-			return table.InvalidAt(src.Line(row), "the row is cut short, or its %q is missing or not finite; "+
-				"fill it in, or remove the row", name)
+			return table.InvalidAt(src.LineOf(row, column),
+				"the row is cut short, or its %q is missing or not finite; fill it in, or remove the row", name)
 		}
 	}
 	return nil

@@ -27,6 +27,9 @@ func (r *reader) settleRoles() error {
 			return used
 		})
 	}
+	if r.settled != nil { // The model has settled the roles, so there is nothing to choose.
+		return nil
+	}
 	r.set.note("IgnoredColumns", "These columns label the runs or hold no numbers, so they are left out: %s. "+
 		"To use one, name it.", r.ignored...)
 	r.set.note("Categories", "These text columns are taken as categorical inputs: %s. If one is no parameter, "+
@@ -60,11 +63,7 @@ func (r *reader) settleRole(v *variable) bool {
 	}
 	for i := 0; i < len(v.pieces) && !declared && seen.words > 0; i++ {
 		if p, at := v.pieces[i], count(s.isHistory(), v.pieces[i]).first[stray]; at != nil {
-			line := p.Line(at[0])
-			if p.Naming == table.Pairs { // Its one row is the whole file.
-				line = 0
-			}
-			r.blame(p.file, line, "%s", p.misfit(at[0], at[1], s.input != nil))
+			r.blame(p.file, p.LineOf(at[0], at[1]), "%s", p.misfit(at[0], at[1], s.input != nil))
 		}
 	}
 	return true
@@ -111,8 +110,7 @@ func (s *source) misfit(row, column int, input bool) string {
 	switch {
 	case table.IsPadding(cell):
 		return fmt.Sprintf("the lists in %q differ in length; give every run as many values, "+
-			"with NaN where it failed, "+
-			"or set along or reduce", s.blocks[s.blockOf(column)].Name)
+			"with NaN where it failed, or set along or reduce", s.blocks[s.blockOf(column)].Name)
 	case s.Word(cell).Kind == table.Number:
 		return fmt.Sprintf("column %q holds the number %s, where most runs have text; correct it, "+
 			"or declare the input categorical", name, text)

@@ -164,7 +164,7 @@ func (r *reader) listed(v *variable) []recipe.Level {
 
 // labelOf returns the label of a cell that holds a level.
 func labelOf(level recipe.Level) string {
-	if x, ok := table.ParseNumber(string(level)); ok && math.Abs(x) < 1<<53 {
+	if x, ok := table.ParseNumber(string(level)); ok && math.Abs(x) < table.MaxWhole {
 		return string(recipe.NumberLevel(x))
 	}
 	return strings.TrimSpace(string(level))
@@ -232,7 +232,9 @@ func (r *reader) fillGradients() error {
 			continue
 		}
 		// A column that is spelt exactly as one derivative is not a loose match for another.
-		names := mapped(r.inputs, func(in *variable) string { return strings.Replace(pattern, "*", in.name, 1) })
+		names := mapped(r.inputs, func(in *variable) string {
+			return table.CleanName(strings.Replace(pattern, "*", in.name, 1))
+		})
 		none := &variable{}
 		derivatives := slices.Repeat([]*variable{none}, len(names))
 		for _, g := range r.gradients {
@@ -246,8 +248,7 @@ func (r *reader) fillGradients() error {
 		}
 		if !slices.ContainsFunc(derivatives, func(g *variable) bool { return g != none }) {
 			return table.Invalid("output %q: gradient %q matches no column with an input's name in place of *, "+
-				"such as %q",
-				v.name, pattern, names[0])
+				"such as %q", v.name, pattern, names[0])
 		}
 		values, err := r.scalars(derivatives...)
 		if err != nil {

@@ -83,9 +83,8 @@ func (r *reader) objection(v *variable, k int) func(x float64) string {
 	return func(x float64) string {
 		if x < low || x > high {
 			return fmt.Sprintf("input %q is %g, outside its declared %s distribution, "+
-				"which reaches from %.6g to %.6g; check the units, "+
-				"widen it, or remove it to have it taken from the samples", v.name, x, in.Law.Name(), max(from,
-				low), min(to, high))
+				"which reaches from %.6g to %.6g; check the units, widen it, or remove it to have it taken from the "+
+				"samples", v.name, x, in.Law.Name(), max(from, low), min(to, high))
 		} else if in.Law.Integer != nil && x > math.Floor(x) {
 			return fmt.Sprintf("input %q is %g, but is declared an integer; correct it, "+
 				"or give it another distribution", v.name, x)

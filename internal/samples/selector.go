@@ -32,6 +32,9 @@ type selector struct {
 func newSelectors(r recipe.Samples) (selectors []*selector) {
 	add := func(role manifest.Role, name, pattern, file string) *selector {
 		s := &selector{role: role, name: name, pattern: cmp.Or(pattern, name), file: file, loosest: anyCase}
+		if !isPattern(s.pattern) {
+			s.pattern = table.CleanName(s.pattern)
+		}
 		s.byName, s.byFold, selectors = map[string]*variable{}, map[string]*variable{}, append(selectors, s)
 		return s
 	}
@@ -75,8 +78,8 @@ func (s *selector) along() string {
 	return ""
 }
 
-// applies reports whether the entry may take columns from a file. In a campaign's run, the point alone says what was
-// run.
+// applies reports whether the entry may take columns from a file.
+// In a campaign's run, the point alone says what was run.
 func (s *selector) applies(src *source) bool {
 	if src.point || src.folder != "" && s.output == nil {
 		return src.point && s.output == nil

@@ -17,11 +17,16 @@ type Matrix interface {
 	Apply(dst, x []float64)
 }
 
+// scipyArchive matches the name of the first array that scipy.sparse.save_npz writes.
+var scipyArchive = table.Pattern(`(?s)^PK\x03\x04.*(?:indices|row|offsets)\.npy`)
+
 // Read reads the Gram matrix of a field of n values: a Matrix Market file, or a table in any
 // format that is square or has one weight for each value. It checks symmetry and the diagonal's sign.
 func Read(s *table.Stream, n int) (Matrix, error) {
-	if head, _ := s.Peek(len(banner) + 4); strings.Contains(strings.ToLower(string(head)), banner) {
+	if head, _ := s.Peek(64); strings.Contains(strings.ToLower(string(head)), banner) {
 		return readMarket(s.Text(), n)
+	} else if scipyArchive().Match(head) {
+		return nil, table.Invalid("it is a sparse matrix in SciPy's own format; save it with scipy.io.mmwrite")
 	}
 	tables, err := s.Decode(table.Options{Budget: new(table.Budget)})
 	if err != nil {
@@ -66,9 +71,8 @@ func symmetrize(i, j int, upper, lower float64, diagonal []float64) (float64, er
 	const rounding = 1e-5 // Six printed digits, or float32.
 	if math.Abs(upper-lower) > rounding*math.Sqrt(math.Abs(diagonal[i]))*math.Sqrt(math.Abs(diagonal[j])) {
 		return 0, table.Invalid("it is not symmetric: entry (%d, %d) is %g, and (%d, %d) is %g. "+
-			"Save it before boundary "+
-			"conditions are applied; if it holds one triangle, its Matrix Market header must say symmetric",
-			i+1, j+1, upper, j+1, i+1, lower)
+			"Save it before boundary conditions are applied; "+
+			"if it holds one triangle, its Matrix Market header must say symmetric", i+1, j+1, upper, j+1, i+1, lower)
 	}
 	return upper/2 + lower/2, nil
 }

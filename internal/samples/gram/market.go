@@ -91,7 +91,7 @@ func readMarket(r io.Reader, n int) (Matrix, error) {
 		}
 		if value := m.numbers[perEntry-1]; vector || row == column {
 			diagonal[max(row, column)] += value
-		} else {
+		} else if value != 0 {
 			entries = append(entries, entry{int32(row), int32(column), value})
 		}
 		if row++; row == rows {

@@ -46,9 +46,15 @@ func (n node) flatten(values []float64) []float64 {
 }
 
 // putNode gives the current row a value. The members of an inner object are named outer.inner.
+// A name that the first rows lack is passed over unless it is of use, since each run may have names of its own.
 func (r *records) putNode(name string, n node) {
+	const firstRows = 8
 	if n.names == nil {
-		r.put(name, n.flatten(nil)...)
+		if _, known := r.byName[name]; known || len(r.Rows) < firstRows || r.options.loads(CleanName(name)) {
+			r.put(name, n.flatten(nil)...)
+		} else {
+			r.Partial = true
+		}
 	} else if name != "" {
 		name += "."
 	}
@@ -67,7 +73,7 @@ type jsonReader struct {
 
 // readJSON reads every record. An object or an array of scalars is a row, and another array holds rows.
 func readJSON(text io.Reader, o Options) ([]*Table, error) {
-	j := &jsonReader{records: newRecords(newWords(o.Decimal), o.Budget), text: &strictJSON{Reader: text}}
+	j := &jsonReader{records: newRecords(newWords(o.Decimal), o), text: &strictJSON{Reader: text}}
 	j.Decoder = jsontext.NewDecoder(j.text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	var record node
 	for j.err == nil {
@@ -155,7 +161,7 @@ func (j *jsonReader) asTables(root node) []*Table {
 	const most = 8
 	tables := []*Table{&j.Table}
 	build := func(rows int, put func(r *records, row int)) {
-		r := newRecords(j.Words, j.budget)
+		r := newRecords(j.Words, j.options)
 		for row := range rows {
 			put(r, row)
 			r.endRow(row + 1)

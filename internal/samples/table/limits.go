@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"sync/atomic"
 
 	"example.com/surrogate-operator/internal/fault"
@@ -19,6 +20,8 @@ const (
 	maxLine, maxLines = 128 << 20, 2 * maxRows
 	// maxHead bounds the lines above a table, and those of a list of names and values.
 	maxHead = 10_000
+	// maxAdditions bounds the rows or headers that bring new names, each of which widens all the rows before it.
+	maxAdditions = 1_000
 	// maxName bounds the bytes of a column's name or a cell of text.
 	maxName = 1024
 	// The library holds a whole workbook in memory.
@@ -66,6 +69,15 @@ func (b *Budget) allocate(rows, width int) ([][]float64, error) {
 func CheckRows(rows int) error {
 	if rows > maxRows {
 		return OverLimit("there are more rows than the limit of %d; select fewer runs", maxRows)
+	}
+	return nil
+}
+
+// countAddition refuses a table that keeps gaining columns, since its size is the square of its file's.
+func (t *Table) countAddition(line int) error {
+	if t.additions++; t.additions > maxAdditions {
+		return OverLimit("%w", &LineError{line, fmt.Sprintf("over the limit of %d rows or headers bring new names; "+
+			"use the same names in every run", maxAdditions)})
 	}
 	return nil
 }

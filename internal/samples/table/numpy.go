@@ -18,8 +18,8 @@ type array struct{ npy.Header }
 func readArray(r io.Reader, size int64) (array, error) {
 	h, err := npy.ReadHeader(r)
 	if err == nil && !h.IsReal() && !h.IsText() {
-		err = Invalid("it holds records, objects, complex numbers or long doubles; " +
-			"save a plain array of real numbers, such as float64, or of strings")
+		err = Invalid("it holds records, objects, dates, complex numbers or long doubles; " +
+			"save plain arrays of real numbers, such as float64, or of strings")
 	} else if err == nil && size > 0 && int64(h.Count()*h.Size()) > size {
 		err = Invalid("it has %d bytes, too few for the shape in its header; it may have been cut short", size)
 	}
@@ -85,9 +85,8 @@ func readNPY(s *Stream, o Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{Naming: Headerless, Vector: len(a.Shape) == 1 &&
-		a.Shape[0] > 1, Words: newWords(o.Decimal), Arrays: true}
-	if t.Vector {
+	t := &Table{Naming: Headerless, Words: newWords(o.Decimal), Arrays: true}
+	if t.Vector = len(a.Shape) == 1 && a.Shape[0] > 1; t.Vector {
 		a.Shape = []int{1, a.Shape[0]}
 	}
 	rows, width := a.dims()
@@ -99,19 +98,20 @@ func readNPY(s *Stream, o Options) (*Table, error) {
 }
 
 // readNPZ puts the wanted arrays side by side. Where one is a single number, the file is one run, and each array is
-// part of its row. Labels and text have no say in the number of rows, and are left out if they have another.
+// part of its row. Text and context have no say in the number of rows, and are left out if they have another.
 func readNPZ(members []*zip.File, o Options) (t *Table, err error) {
 	t = &Table{Blocks: make([]Block, len(members)), Words: newWords(o.Decimal), Arrays: true}
 	arrays := map[int]array{}
 	var lengths []string
 	rows, single, uneven := 0, false, false
 	for i, member := range members {
-		name := cleanName(strings.TrimSuffix(member.Name, ".npy"))
-		if t.Blocks[i].Name = name; o.wants(name) || IsIdentifier(name) {
+		name := CleanName(strings.TrimSuffix(member.Name, ".npy"))
+		if t.Blocks[i].Name = name; o.loads(name) {
 			err = inMember(member, func(a array, _ io.Reader) error { arrays[i] = a; return nil })
 		}
 		switch n, _ := arrays[i].dims(); {
 		case !o.wants(name):
+			t.Partial = true
 		case err != nil:
 			return nil, err
 		case !arrays[i].IsText():

@@ -43,7 +43,7 @@ func cutPair(s string) (name, value string, assigned bool) {
 		assigned && strings.Contains(name, ",") {
 		return "", "", false
 	}
-	return cleanName(name), strings.Trim(value, " \t;,\"'"), assigned
+	return CleanName(name), strings.Trim(value, " \t;,\"'"), assigned
 }
 
 // readPairs looks ahead for a file that has a pair on each line, and describes one run. It returns nil for
@@ -51,17 +51,22 @@ func cutPair(s string) (name, value string, assigned bool) {
 func readPairs(lines *lineReader, o Options) (t *Table, allAssigned bool) {
 	t, allAssigned = &Table{Words: newWords(o.Decimal), Naming: Pairs}, true
 	var row []float64
+	var numbers []int
 	for i, words := 0, 0; ; i++ {
 		l, more := lines.peek(i)
 		s := strings.TrimSpace(l.text)
 		name, value, assigned := cutPair(s)
 		switch isWord := !assigned && kindOf(value) == Text; {
 		case !more && len(row) > 0 && (allAssigned || 2*words <= len(row)):
-			t.Rows, t.Err = [][]float64{row}, o.reserve(1, len(row)+t.cost())
+			t.Rows, t.valueLines, t.Err = [][]float64{row}, [][]int{numbers}, o.reserve(1, 2*len(row)+t.cost())
 			// Names that all come round again are a history.
 			if n := 1 + slices.Index(t.Blocks[1:], t.Blocks[0]); n > 0 && len(row)%n == 0 &&
 				slices.Equal(t.Blocks[n:], t.Blocks[:len(row)-n]) {
 				t.Blocks, t.Rows = t.Blocks[:n], slices.Collect(slices.Chunk(row, n))
+				t.valueLines = slices.Collect(slices.Chunk(numbers, n))
+				for _, own := range t.valueLines {
+					t.Lines = append(t.Lines, own[0])
+				}
 			}
 			return t, allAssigned
 		case !more || i == maxHead:
@@ -75,15 +80,15 @@ func readPairs(lines *lineReader, o Options) (t *Table, allAssigned bool) {
 				words++
 			}
 			t.Blocks, row = append(t.Blocks, Block{Name: name, Width: 1}), append(row, t.Cell(value))
-			allAssigned = allAssigned && assigned
+			numbers, allAssigned = append(numbers, l.number), allAssigned && assigned
 		}
 	}
 }
 
 // readProse reads the numbers that are assigned among any other lines. A name that comes again starts a row,
-// which counts if it has a wanted name.
+// which counts if it has a wanted name. Its line is its first, or else that of a value which is no number.
 func readProse(lines *lineReader, o Options) (*Table, error) {
-	r, start, wanted := newRecords(newWords(o.Decimal), o.Budget), 0, false
+	r, start, wanted := newRecords(newWords(o.Decimal), o), 0, false
 	endRow := func() {
 		if wanted {
 			r.endRow(start)
@@ -99,7 +104,7 @@ func readProse(lines *lineReader, o Options) (*Table, error) {
 		if r.has(name) {
 			endRow()
 		}
-		if wanted = wanted || o.wants(name); len(r.row) == 0 {
+		if wanted = wanted || o.wants(name); len(r.row) == 0 || kindOf(value) == Text {
 			start = l.number
 		}
 		if r.put(name, r.Cell(value)); r.err != nil || len(r.Blocks) > maxHead {

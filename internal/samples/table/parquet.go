@@ -23,6 +23,8 @@ type leaf struct {
 	parquet.LeafColumn
 }
 
+// readParquet loads the columns that are of use, and the first few others, where a table has its labels and its
+// coordinate under any name.
 func readParquet(s *Stream, o Options) (t *Table, err error) {
 	defer recoverDamage(&err)
 	file, err := openParquet(s)
@@ -31,13 +33,15 @@ func readParquet(s *Stream, o Options) (t *Table, err error) {
 	}
 	t = &Table{Words: newWords(o.Decimal), Parquet: true}
 	var leaves []leaf
+	others := 4
 	for _, path := range file.Schema().Columns() {
 		column, _ := file.Schema().Lookup(path...)
-		if column.MaxRepetitionLevel > 0 && slices.Contains(path, "list") {
-			path = path[:slices.Index(path, "list")]
+		l, block := leaf{file, column}, Block{Name: columnName(path, column.MaxRepetitionLevel)}
+		load := o.loads(block.Name)
+		if !load && others > 0 && column.MaxRepetitionLevel == 0 {
+			load, others = true, others-1
 		}
-		l, block := leaf{file, column}, Block{Name: cleanName(strings.Join(path, "."))}
-		if o.wants(block.Name) || IsIdentifier(block.Name) {
+		if t.Partial = t.Partial || !load; load {
 			if block.Width, err = l.width(); err != nil {
 				return nil, fmt.Errorf("column %q: %w", block.Name, err)
 			}
@@ -51,6 +55,17 @@ func readParquet(s *Stream, o Options) (t *Table, err error) {
 		}
 	}
 	return t, err
+}
+
+// columnName joins a column's path, without the two levels that stand between each of its lists and the elements.
+func columnName(path []string, lists int) string {
+	path = slices.Clone(path)
+	for range lists {
+		if i := slices.Index(path[1:], "list") + 1; i > 0 {
+			path = slices.Delete(path, i, min(i+2, len(path)))
+		}
+	}
+	return CleanName(strings.Join(path, "."))
 }
 
 // each visits the column's values in order, with the place of each in its list, until visit fails.
@@ -141,7 +156,12 @@ func (l leaf) converter(w *Words) func(parquet.Value) float64 {
 	case parquet.Boolean, parquet.Int32:
 		return signed
 	case parquet.Int64:
-		return func(v parquet.Value) float64 { return w.value(v.String(), signed(v), Number) }
+		return func(v parquet.Value) float64 {
+			if x := signed(v); math.Abs(x) < MaxWhole {
+				return x
+			}
+			return w.value(v.String(), signed(v), Number)
+		}
 	case parquet.Int96:
 		return none
 	default:

@@ -9,17 +9,19 @@ import (
 // It stops growing at the first limit, which err then holds.
 type records struct {
 	Table
-	budget *Budget
-	err    error
+	options Options
+	err     error
 	// slots holds, for each block, the places of its values in a row while the table is built. There are size of them.
 	slots  [][]int32
 	size   int
 	byName map[string]int
 	row    []float64
+	// named counts the blocks that the rows before the current one have.
+	named int
 }
 
-func newRecords(w *Words, b *Budget) *records {
-	return &records{Table: Table{Words: w}, budget: b, byName: map[string]int{}}
+func newRecords(w *Words, o Options) *records {
+	return &records{Table: Table{Words: w}, options: o, byName: map[string]int{}}
 }
 
 // has reports whether the current row has a value under a name.
@@ -36,7 +38,7 @@ func (r *records) put(name string, values ...float64) {
 	i, known := r.byName[name]
 	if !known {
 		i, r.byName[name] = len(r.Blocks), len(r.Blocks)
-		r.Blocks, r.slots = append(r.Blocks, Block{Name: cleanName(name)}), append(r.slots, nil)
+		r.Blocks, r.slots = append(r.Blocks, Block{Name: CleanName(name)}), append(r.slots, nil)
 	}
 	for b := &r.Blocks[i]; b.Width < max(len(values), 1); b.Width++ {
 		r.slots[i], r.size = append(r.slots[i], int32(r.size)), r.size+1
@@ -48,7 +50,10 @@ func (r *records) put(name string, values ...float64) {
 }
 
 func (r *records) endRow(line int) {
-	if r.err = cmp.Or(r.err, r.budget.reserve(1, len(r.row)+r.cost())); r.err == nil {
+	if len(r.Blocks) > r.named {
+		r.err, r.named = cmp.Or(r.err, r.countAddition(line)), len(r.Blocks)
+	}
+	if r.err = cmp.Or(r.err, r.options.reserve(1, len(r.row)+r.cost())); r.err == nil {
 		r.err = r.addRow(append([]float64{}, r.row...), line)
 	}
 	r.row = r.row[:0]
@@ -56,7 +61,7 @@ func (r *records) endRow(line int) {
 
 // finish puts the values of each block side by side.
 func (r *records) finish() *Table {
-	if r.err = cmp.Or(r.err, r.widen(r.budget, padding)); r.err != nil {
+	if r.err = cmp.Or(r.err, r.widen(r.options.Budget, padding)); r.err != nil {
 		return nil
 	}
 	for _, row := range r.Rows {

@@ -35,8 +35,7 @@ func (s *section) readRows() (next *section) {
 		switch {
 		case blank:
 			t.Gaps = append(t.Gaps, l.number)
-		case !plain && !s.closed && (l.words > 0 || apart || l.cells == nil) &&
-			recurs(l),
+		case !plain && !s.closed && (l.words > 0 || apart || l.cells == nil) && recurs(l),
 			s.closed && l.numbers > 0 && l.words > 1 && s.kind(l.cells[0]) == Text && s.kind(l.cells[1]) == Text &&
 				s.words.statisticOf(l.cells[0]) == unnamed:
 			t.Skipped.add(l.number) // The second is as Abaqus says at which node the minimum is.
@@ -237,7 +236,7 @@ func (s *section) readUnits(t *Table, header int) {
 		}
 		for k, cell := range cells {
 			// A dash is no unit, and Fluent gives the names twice.
-			unit, b := cleanName(strings.Trim(cell, `[]()"`)), &t.Blocks[k]
+			unit, b := CleanName(strings.Trim(cell, `[]()"`)), &t.Blocks[k]
 			if strings.Trim(unit, "-+=|:1") != "" && unit != b.Name {
 				b.Unit, t.UnitsLine = strings.TrimSpace(b.Unit+" "+unit), cmp.Or(t.UnitsLine, l.number)
 			}

@@ -316,6 +316,6 @@ func beforeUnit(name string) string { return name[:strings.IndexAny(name+"[", "[
 // goesOnIn reports whether a later section has a header with most of the names of this one's.
 func (s *section) goesOnIn(next *section) bool {
 	own, other := s.header.blocks, next.header.blocks
-	return !s.closed && 2*s.shared(next, cleanName) > min(len(own), len(other)) &&
+	return !s.closed && 2*s.shared(next, CleanName) > min(len(own), len(other)) &&
 		Width(own) == len(own) && Width(other) == len(other)
 }

@@ -21,6 +21,10 @@ type Table struct {
 	*Words
 	// Lines are those of the rows, in a format that has lines. Gaps are the empty ones, which may be runs that failed.
 	Lines, Gaps []int
+	// valueLines holds the lines of each row's values, where each has its own.
+	valueLines [][]int
+	// additions counts the rows or headers that brought new names.
+	additions int
 	// Skipped is the lines, other than empty ones and comments above the table, that are neither header nor row.
 	Skipped Skipped
 	// HeaderLine is the line of the names, and UnitsLine that of the units.
@@ -35,6 +39,8 @@ type Table struct {
 	Arrays bool
 	// Parquet says that the file's folders may name more of its columns.
 	Parquet bool
+	// Partial says that some columns were not loaded, for want of being selected.
+	Partial bool
 	// Vector says that the file is an array with one axis. It is given as one row.
 	Vector bool
 	Dialect
@@ -83,7 +89,7 @@ func (b Block) ColumnName(i int) string {
 func blocksOf(names []string) []Block {
 	blocks := make([]Block, len(names))
 	for i, name := range names {
-		blocks[i] = Block{Name: cleanName(name), Width: 1}
+		blocks[i] = Block{Name: CleanName(name), Width: 1}
 	}
 	return blocks
 }
@@ -114,6 +120,14 @@ func (t *Table) Line(row int) int {
 		return t.Lines[row]
 	}
 	return row + 1
+}
+
+// LineOf is Line for one of a row's values.
+func (t *Table) LineOf(row, column int) int {
+	if t.valueLines != nil && column < len(t.valueLines[row]) {
+		return t.valueLines[row][column]
+	}
+	return t.Line(row)
 }
 
 // Stand turns a vector into a column.
@@ -168,8 +182,10 @@ func padded(row []float64, width int, pad float64) []float64 {
 
 // Options are the settings for one file.
 type Options struct {
-	// Columns reports whether to load a column of a format that stores them apart. Nil is all columns.
+	// Columns reports whether a column must be loaded, in a format that can leave some out. Nil is all columns.
 	Columns func(name string) bool
+	// Context reports whether another is worth loading, since it may label the runs or order a history.
+	Context func(name string) bool
 	Sheet   string
 	Decimal recipe.Decimal
 	Header  recipe.Header
@@ -180,6 +196,7 @@ type Options struct {
 }
 
 func (o Options) wants(name string) bool { return o.Columns == nil || o.Columns(name) }
+func (o Options) loads(name string) bool { return o.wants(name) || o.Context(name) }
 
 // LineError is a fault at one line of a file.
 type LineError struct {

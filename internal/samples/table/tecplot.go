@@ -93,7 +93,7 @@ func (t *Table) startZone(records string, line int) (z zone) {
 	}
 	if found := tecplotUnusable().FindString(records); found != "" {
 		t.Err = InvalidAt(line, "it uses %s; save just the variables, all at the nodes and none shared",
-			cleanName(found))
+			CleanName(found))
 	} else if len(blocks) == 0 || !slices.Equal(blocks, t.Blocks) {
 		t.Err = InvalidAt(line, "it lists no variables, or others than above; give all zones of a file the same")
 	} else if counted && z.points == 0 {

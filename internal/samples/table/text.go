@@ -180,7 +180,10 @@ func (p *parser) readTables() (all []*Table) {
 		readings := s.readings()
 		for t := readings[0]; next != nil && s.goesOnIn(next) && t.Err == nil; readings = readings[:1] {
 			s, next = next, next.readRows()
-			t.Err = t.extend(s.readings()[0], p.options.Budget)
+			width, more := len(t.Blocks), s.readings()[0]
+			if t.Err = t.extend(more, p.options.Budget); len(t.Blocks) > width {
+				p.limit = cmp.Or(p.limit, t.countAddition(more.HeaderLine))
+			}
 		}
 		for _, t := range readings {
 			if t.Part = parts; next != nil && !s.closed && (p.Separator != " " || next.width == s.width) {
@@ -223,8 +226,7 @@ func (t *Table) extend(more *Table, budget *Budget) error {
 		own := &t.Blocks[columns[i]]
 		if own.Unit = cmp.Or(own.Unit, b.Unit); UnitsDiffer(own.Unit, b.Unit) {
 			return InvalidAt(more.UnitsLine, "it gives %q in %s, but the rows above have it in %s; "+
-				"convert them to one unit",
-				b.Name, b.Unit, own.Unit)
+				"convert them to one unit", b.Name, b.Unit, own.Unit)
 		}
 	}
 	err := cmp.Or(more.Err, budget.reserve(0, len(more.Rows)*len(t.Blocks)))

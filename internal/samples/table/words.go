@@ -42,7 +42,11 @@ type Words struct {
 	given, seen byte
 }
 
-const wordBits = 0x7ffc << 48
+const (
+	wordBits = 0x7ffc << 48
+	// MaxWhole is the size from which a float64 no longer tells whole numbers apart.
+	MaxWhole = 1 << 53
+)
 
 // Every file has these words. padding fills the places that a list lacks, where others are longer.
 var empty, padding = math.Float64frombits(wordBits), math.Float64frombits(wordBits | 1)
@@ -110,7 +114,7 @@ func (w *Words) Cell(text string) float64 {
 func (w *Words) value(text string, x float64, k Kind) float64 {
 	// Labels of runs never repeat, and there is no gain in looking for them.
 	const maxKnown, overhead = 4096, 32
-	if k == Number && (!(math.Abs(x) >= 1<<53) || !isWhole(strings.TrimPrefix(text, "-"))) {
+	if k == Number && (!(math.Abs(x) >= MaxWhole) || !isWhole(strings.TrimPrefix(text, "-"))) {
 		return x
 	} else if text == "" {
 		return empty
@@ -118,7 +122,7 @@ func (w *Words) value(text string, x float64, k Kind) float64 {
 	if cell, ok := w.known[text]; ok && w.Word(cell).Kind == k {
 		return cell
 	}
-	cell, word := math.Float64frombits(wordBits|uint64(len(w.list))), Word{cleanName(text), k}
+	cell, word := math.Float64frombits(wordBits|uint64(len(w.list))), Word{CleanName(text), k}
 	w.list, w.bytes, w.HasText = append(w.list, word), w.bytes+len(word.Text)+overhead, w.HasText || k == Text
 	if w.known == nil {
 		w.known = map[string]float64{}
@@ -148,8 +152,8 @@ func Excerpt(text string) string {
 var invisible = strings.NewReplacer("\ufeff", "", "\u200b", "", "\x00", "", "\u00a0", " ", "\t", " ", "\r", " ",
 	"\n", " ")
 
-// cleanName returns a name or a label as it is matched and shown, and in memory of its own.
-func cleanName(name string) string {
+// CleanName returns a name or a label as it is matched and shown, and in memory of its own.
+func CleanName(name string) string {
 	name = strings.TrimSpace(invisible.Replace(norm.NFC.String(name[:min(len(name), maxName)])))
 	// An apostrophe keeps a spreadsheet from taking such a name for a formula.
 	if len(name) > 1 && name[0] == '\'' && strings.IndexByte("=+-@", name[1]) >= 0 {

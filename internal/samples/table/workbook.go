@@ -105,8 +105,7 @@ func (b *workbook) readSettings() {
 			return
 		}
 		if id := style.NumFmt; id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 45 && id <= 47 ||
-			id >= 50 && id <= 58 ||
-			style.CustomNumFmt != nil && dateCode().MatchString(*style.CustomNumFmt) {
+			id >= 50 && id <= 58 || style.CustomNumFmt != nil && dateCode().MatchString(*style.CustomNumFmt) {
 			b.dates[i] = true
 		}
 	}
@@ -177,5 +176,5 @@ func (b *workbook) cell(sheet string, column, row int, value string) string {
 	} else if _, plain := ParseNumber(value); plain && b.words.Word(x).Kind == Text {
 		value = "'" + value // As a spreadsheet marks text, so that the table's parser does not take it for a number.
 	}
-	return `"` + strings.ReplaceAll(cleanName(value), `"`, `""`) + `"`
+	return `"` + strings.ReplaceAll(CleanName(value), `"`, `""`) + `"`
 }
