@@ -97,7 +97,8 @@ def test_fields_keep_the_order_of_y(runs: pd.DataFrame) -> None:
     assert (model.output_names_, model.columns_) == (["u", "drag"], ["u_0", "drag", "u_1"])
     assert_allclose(model.predict(X), y, atol=1e-5)
     assert model.moments("u")["mean"].shape == model.quantile(0.5, "u")["value"].shape == (2,)
-    for regressor, values in [(Regressor(fields=True), y), (Regressor(fields=True), y.values), (Regressor(), {"y": y})]:
+    whole = Regressor(fields=True)
+    for regressor, values in [(whole, y), (whole, y.values), (whole, y.to_dict("list")), (Regressor(), {"y": y})]:
         assert_allclose(regressor.fit(X, values).predict(X), y, atol=1e-5)
         assert regressor.output_names_ == ["y"]
 
@@ -115,7 +116,9 @@ def test_frames_keep_their_categories(runs: pd.DataFrame, command: Callable[...,
             assert_array_equal(model.predict(points), expected)
         assert_allclose(expected, y, atol=0.05)
         assert model.extrapolates(X[:1].assign(material="glass")).all()
-    suggested = model.suggest(12)
+    with pytest.raises(ValueError, match="'material' has a missing"):
+        model.predict(X[:2].assign(material=["steel", None]))
+    suggested = model.suggest(12, pending=X[:0])
     assert suggested.dtypes.to_dict() == X.dtypes.to_dict() and suggested.notna().all(axis=None)
     assert set(load(tmp_path / "model").suggest(12)["material"]) <= set(material)
 
@@ -213,6 +216,9 @@ def test_bad_arguments(runs: pd.DataFrame, model: Regressor, tmp_path: Path) -> 
         (lambda: model.predict(POINTS[["a", "b"]]), ValueError, "no column for the input 'c'"),
         (lambda: model.predict(POINTS.assign(a="steel")), ValueError, "'a' holds text"),
         (lambda: model.quantile(95), ValueError, "write 95% as 0.95"),
+        (lambda: model.quantile([0.1, 0.9]), ValueError, "one number"),  # type: ignore[arg-type]
+        (lambda: Regressor().fit(runs[["a"]], runs.f.where(runs.index < 2)), ValueError, r"the first at X\[2\]"),
+        (lambda: Regressor().fit({"version": ["1.1", "1.10"] * 30}, runs.f), ValueError, "one number"),
         (lambda: model.suggest(0), ValueError, "the count is 0"),
         (lambda: model.sobol("h"), ValueError, "no output 'h'"),
         (lambda: model.save(tmp_path), OSError, "model.json exists"),
@@ -221,6 +227,15 @@ def test_bad_arguments(runs: pd.DataFrame, model: Regressor, tmp_path: Path) -> 
     for call, kind, message in cases:
         with pytest.raises(kind, match=message):
             call()
+
+
+def test_names_and_bounds_as_a_script_has_them(runs: pd.DataFrame) -> None:
+    X, y = runs[["a", "b"]].set_axis([" a", "b\n(mm)"], axis=1), runs.f.rename("f ")
+    slopes = np.column_stack([np.ones(60), 4 * runs.b])
+    model = Regressor(np.array([[0, 1], [0, 1]])).fit(X, y, gradients=slopes)
+    assert model.manifest_["outputs"][0]["derivatives"] == 120
+    assert list(model.sobol("f ")["first"]) == list(X)
+    assert model.moments(points=X)["mean"] == pytest.approx(y.mean())
 
 
 def test_padded_levels_are_the_levels() -> None:

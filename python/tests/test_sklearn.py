@@ -13,7 +13,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::surrogate_operator.SurrogateWar
 
 
 @parametrize_with_checks([Regressor()])
-def test_estimator_checks(estimator: Regressor, check: Callable[[Regressor], None]) -> None:
+def test_estimator_checks(
+    estimator: Regressor, check: Callable[[Regressor], None], monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # Without it, the check of array API dispatch skips itself.
     check(estimator)
 
 

@@ -4,12 +4,14 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 
 def declare(name: str, distribution: Any) -> dict[str, Any]:
     """Returns the settings of an input, given a SampleSet's own, a pair of bounds or a frozen SciPy distribution."""
     if isinstance(distribution, Mapping):
         return dict(distribution)
-    if isinstance(distribution, tuple | list) and len(distribution) == 2:
+    if np.shape(distribution) == (2,):
         return {"uniform": {"min": distribution[0], "max": distribution[1]}}
     if hasattr(distribution, "dist") and (settings := _from_scipy(distribution)):
         return settings

@@ -29,6 +29,7 @@ class Model:
         self.files = files
         self._number = next(_numbers)
         self._workers: set[Worker] = set()
+        self._last: tuple[list[str], subprocess.CompletedProcess[str]] | None = None
         weakref.finalize(self, _release, self._number, self._workers)
         with borrow() as worker:
             self.columns = self._hold(worker)
@@ -87,32 +88,28 @@ class Model:
         return results
 
     def _encode(self, columns: list[NDArray[Any]]) -> tuple[list[NDArray[Any]], dict[int, list[Any]]]:
-        """Reindices categories by indices into a list of them."""
+        """Replaces each category by its index in a list of those that occur."""
         levels = {}
         for i, values in enumerate(columns):
             name = self.names[self.indices[i]]
-            absent = values.dtype.kind == "f" and not np.isfinite(values).all()
-            if i in self.levels and not absent:
+            if i in self.levels and np.all(values != "" if values.dtype.kind == "U" else np.isfinite(values)):
                 found, columns[i] = np.unique(values + 0 if values.dtype.kind == "b" else values, return_inverse=True)
                 levels[i] = found.tolist()
             elif i in self.levels and i < self.varying:
-                raise ValueError(f"input {name!r} has a NaN or an infinity, which is no category")
+                raise ValueError(f"input {name!r} has a missing or infinite value, which is no category")
             elif values.dtype.kind == "U":
                 raise ValueError(f"input {name!r} holds text, but was a number in the samples")
         return columns, levels
 
     def command(self, name: str, flags: Mapping[str, Any], tables: Mapping[str, _tables.Columns] | None = None) -> str:
         """Runs a command on the model, and returns what it prints. A flag in `tables` is given a file of them."""
-        with tempfile.TemporaryDirectory() as folder:
-            arguments = [f"--{flag}={value}" for flag, value in flags.items() if value is not None]
-            for file, content in self.files.items():
-                Path(folder, file).write_bytes(content)
-            for flag, columns in (tables or {}).items():
-                Path(folder, f"{flag}.npz").write_bytes(_tables.archive(columns))
-                arguments.append(f"--{flag}={flag}.npz")
-            done = subprocess.run(
-                [PROGRAM, name, ".", *arguments], cwd=folder, capture_output=True, encoding="utf-8", check=False
-            )
+        arguments = [name, ".", *(f"--{flag}={value}" for flag, value in flags.items() if value is not None)]
+        # One analysis has the figures of every output, so the last is kept for a loop over them.
+        if not tables and (last := self._last) and last[0] == arguments:
+            done = last[1]
+        else:
+            done = self._run(arguments, tables or {})
+            self._last = None if tables or done.returncode else (arguments, done)
         lines = done.stderr.splitlines()
         warn(line.removeprefix("warning: ") for line in lines if line.startswith("warning: "))
         if done.returncode == 0:
@@ -121,6 +118,15 @@ class Model:
         if refused:
             raise ValueError(message.strip())
         raise RuntimeError(f"surrogate {name} ended with status {done.returncode}: {done.stderr}")
+
+    def _run(self, arguments: list[str], tables: Mapping[str, _tables.Columns]) -> subprocess.CompletedProcess[str]:
+        with tempfile.TemporaryDirectory() as folder:
+            for file, content in self.files.items():
+                Path(folder, file).write_bytes(content)
+            for flag, columns in tables.items():
+                Path(folder, f"{flag}.npz").write_bytes(_tables.archive(columns))
+            command = [PROGRAM, *arguments, *(f"--{flag}={flag}.npz" for flag in tables)]
+            return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
 
 
 def _release(number: int, workers: set[Worker]) -> None:

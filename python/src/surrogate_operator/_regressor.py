@@ -7,7 +7,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _tables
 from ._base import Base, NotFittedError
 from ._model import Model
-from ._samples import Samples
+from ._samples import Samples, in_rows
 from ._warnings import warn
 from ._worker import borrow, reach
 
@@ -29,7 +29,7 @@ class Regressor(Base):
 
     Parameters
     ----------
-    inputs : dict or list, optional
+    inputs : dict, list or array, optional
         The inputs' distributions, by name or pattern, or one for each column. Each is `(min, max)`, a frozen
         distribution of `scipy.stats`, or a SampleSet's settings such as `{"categorical": {}}`. The others are found
         from the samples. An array's columns are named x0, x1 and so on.
@@ -69,7 +69,7 @@ class Regressor(Base):
 
     def __init__(
         self,
-        inputs: Mapping[str, Any] | Sequence[Any] | None = None,
+        inputs: Mapping[str, Any] | Collection[Any] | None = None,
         *,
         outputs: Mapping[str, Mapping[str, Any]] | None = None,
         fields: bool | Mapping[str, str] = False,
@@ -116,8 +116,12 @@ class Regressor(Base):
             samples.add_groups(groups)
         if fidelity is not None:
             samples.add_fidelity(fidelity)
+        request, files = {"op": "fit", "settings": self._settings(samples)}, samples.files()
         with borrow() as worker:
-            reply = worker.call({"op": "fit", "settings": self._settings(samples)}, samples.files())
+            try:
+                reply = worker.call(request, files)
+            except ValueError as error:
+                raise ValueError(in_rows(str(error))) from None
         self._adopt(Model(reply.files), list(samples.inputs), samples.has_names, samples.flat)
         # A field's columns are side by side in the artifact, wherever they were in y.
         if sorted(samples.output_columns) == sorted(self.columns_) and samples.output_columns != self.columns_:
@@ -126,7 +130,7 @@ class Regressor(Base):
         self._text |= {name for name in samples.inputs if samples.columns[name].dtype.kind == "U"}
         if samples.has_names and type(X).__module__.startswith("pandas"):
             self._dtypes = dict(X.dtypes)
-        warn(reply.warnings)
+        warn(map(in_rows, reply.warnings))
         return self
 
     def _settings(self, samples: Samples) -> dict[str, Any]:
@@ -198,7 +202,10 @@ class Regressor(Base):
     @overload
     def predict(self, X: Any, return_std: Literal[True]) -> tuple[Floats, Floats]: ...
     def predict(self, X: Any, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
-        """Returns the predictions at the points, and with `return_std` the deviation of a fresh run about each."""
+        """Returns the predictions at the points, and with `return_std` the deviation of a fresh run about each.
+
+        Deviations and intervals are NaN for an output with no bound.
+        """
         if return_std:
             mean, deviation, _, _ = self._uncertain(X)
             return mean, deviation
@@ -256,8 +263,9 @@ class Regressor(Base):
         return _one_or_all({name: {key: _with_arrays(s)[key] for key in keys} for name, s in summaries.items()})
 
     def sobol(self, output: str | None = None) -> dict[str, Any]:
-        """Returns the `first` and `total` Sobol indices by input, the largest `pairs`, and their `error`.
+        """Returns the `first` and `total` Sobol indices by input, and the largest `pairs`.
 
+        `firstError` and `totalError` are 95% half-widths.
         Where they would have no meaning, the result is empty, and a warning says why.
         """
         summaries = self._summaries(output)
@@ -279,6 +287,8 @@ class Regressor(Base):
         return self._figure("quantiles", output, quantiles=probability, points=points)
 
     def _figure(self, key: str, output: str | None, **options: Any) -> dict[str, Any]:
+        if any(np.size(value) != 1 for name, value in options.items() if name != "points"):
+            raise ValueError("give one number; inspect takes several")
         figures = {name: s[key][0] for name, s in self._summaries(output, **options).items()}
         warn(f"{name}: {figure['withheld']}" for name, figure in figures.items() if "withheld" in figure)
         return _one_or_all({name: _with_arrays(figure) for name, figure in figures.items()})
@@ -303,7 +313,7 @@ class Regressor(Base):
         model, names = self._fitted(), io.StringIO()
         csv.writer(names, lineterminator="").writerow([outputs] if isinstance(outputs, str) else outputs)
         flags = {"count": count, "outputs": names.getvalue() or None, "above": above, "below": below}
-        tables = {} if pending is None else {"pending": self._table(pending)}
+        tables = {} if pending is None or len(pending) == 0 else {"pending": self._table(pending)}
         printed = model.command("suggest", flags | {"random-share": random_share, "seed": seed}, tables)
         _, *rows = csv.reader(io.StringIO(printed))
         columns = {

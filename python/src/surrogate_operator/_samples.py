@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,8 @@ class Samples:
                 raise ValueError(f"X[{row}]: input {name!r} is NaN or infinite; fill it in, or drop the run")
             if values.dtype.kind == "U" or str(getattr(data, "dtype", "")) == "category":
                 self.inputs[name]["categorical"] = {}
+            if values.dtype.kind == "U":
+                _check_levels(name, np.unique(values).tolist())
 
     def _add_outputs(self, y: Any, fields: bool | Mapping[str, str]) -> None:
         if y is None:
@@ -63,7 +66,7 @@ class Samples:
                 given = {f"y{k}": values[:, k] for k in range(values.shape[1])}
             else:
                 given = {name if isinstance(name, str) else "y": values}
-        elif fields is True and _tables.is_frame(y):
+        elif fields is True and all(np.ndim(values) == 1 for values in given.values()):
             fields = {"y": "*"}
         elif isinstance(y, Mapping):
             self.flat = len(y) == 1 and np.ndim(next(iter(y.values()))) == 1
@@ -80,7 +83,7 @@ class Samples:
         for field in patterns.keys() - self.outputs.keys():
             raise ValueError(f"the field {field!r} has no columns: none of y's matches {patterns[field]!r}")
 
-    def declare_inputs(self, distributions: Mapping[str, Any] | Sequence[Any]) -> None:
+    def declare_inputs(self, distributions: Mapping[str, Any] | Collection[Any]) -> None:
         if not isinstance(distributions, Mapping):
             if len(distributions) != len(self.inputs):
                 raise ValueError(
@@ -152,6 +155,19 @@ class Samples:
     def files(self) -> dict[str, bytes]:
         _tables.check_lengths(self.columns)
         return {"samples.npz": _tables.archive(self.columns)} | self.grams
+
+
+def in_rows(message: str) -> str:
+    """Puts the run's index in place of its line in the sample file, which the caller never sees."""
+    return re.sub(r"samples\.npz line (\d+)", lambda match: f"X[{int(match[1]) - 1}]", message)
+
+
+def _check_levels(name: str, levels: Sequence[str]) -> None:
+    """Refuses two levels, such as the versions 1.1 and 1.10, that the program would take for one number."""
+    seen: dict[Decimal, str] = {}
+    for level in levels:
+        if re.fullmatch(r"[-+]?\d+(\.\d*)?", level) and (other := seen.setdefault(Decimal(level), level)) != level:
+            raise ValueError(f"input {name!r} has the levels {other!r} and {level!r}, which are one number; rename one")
 
 
 def _matches(pattern: str, name: str) -> bool:
