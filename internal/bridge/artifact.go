@@ -24,10 +24,9 @@ func (s *session) fit(ctx context.Context, c *call, r *reply) error {
 	}
 	task := trainer.Task{Request: &request.Request{Recipe: settings}}
 	for i, data := range c.parts {
-		name, size := c.Names[i], int64(len(data))
-		open := func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
-		task.Files = append(task.Files, samples.File{Name: name, Size: size, Open: open})
-		task.Listing.Files = append(task.Listing.Files, store.Object{Key: name, Size: size, ETag: manifest.Digest(data)})
+		file := samples.InMemory(c.Names[i], data)
+		object := store.Object{Key: file.Name, Size: file.Size, ETag: manifest.Digest(data)}
+		task.Files, task.Listing.Files = append(task.Files, file), append(task.Listing.Files, object)
 	}
 	var heard warnings
 	result, err := trainer.Trainer{Version: s.Version, Observer: &heard}.Train(ctx, task)

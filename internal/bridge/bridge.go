@@ -164,7 +164,8 @@ func send(w *bufio.Writer, r *reply) error {
 	if err != nil {
 		return err
 	}
-	for _, part := range append([][]byte{binary.LittleEndian.AppendUint32(nil, uint32(len(header))), header}, r.parts...) {
+	length := binary.LittleEndian.AppendUint32(nil, uint32(len(header)))
+	for _, part := range append([][]byte{length, header}, r.parts...) {
 		if _, err := w.Write(part); err != nil {
 			return err
 		}

@@ -63,7 +63,9 @@ func (s *session) evaluate(c *call, r *reply) error {
 	}
 	// The text is the same for every point, so that Python shows it once in an optimiser's loop.
 	if slices.Contains(outside, 1) {
-		r.Warnings = []string{"extrapolating, where the error bound does not hold; extrapolates(X) says at which points"}
+		r.Warnings = []string{
+			"extrapolating, where the error bound does not hold; extrapolates(X) says at which points",
+		}
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -9,7 +8,6 @@ import (
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/bridge"
 	"example.com/surrogate-operator/internal/fault"
-	"example.com/surrogate-operator/internal/store"
 	"example.com/surrogate-operator/trainer"
 )
 
@@ -26,7 +24,8 @@ func (a *app) bridgeCommand() *cobra.Command {
 				return err
 			}
 			trainer.LimitMemory()
-			host := bridge.Host{Version: a.version, Recipe: decodeRecipe, Resolve: a.resolveModel, Destination: a.outFolder, Put: a.put}
+			host := bridge.Host{Version: a.version, Recipe: decodeRecipe, Resolve: a.resolveModel,
+				Destination: a.outFolder, Put: a.put}
 			return host.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), window)
 		},
 	}
@@ -43,13 +42,4 @@ func decodeRecipe(settings []byte) (recipe.Recipe, error) {
 		return recipe.Recipe{}, fault.Errorf(fault.InvalidSpec, "%w", err)
 	}
 	return object.Spec, nil
-}
-
-// put writes a file at a local path or an s3:// URL.
-func (a *app) put(ctx context.Context, url string, content []byte) error {
-	s, key, err := a.locate(store.Location{URL: url})
-	if err != nil {
-		return err
-	}
-	return s.Put(ctx, key, content, store.Condition{})
 }

@@ -60,7 +60,8 @@ func (a *app) podCommand(name, short string, do func(podStep, context.Context) e
 			defer stop()
 			step.Folder = store.Location{URL: args[0], Endpoint: a.endpoint, Region: a.region}
 			step.folder.Key = step.Folder.Key()
-			step.folder.Store, err = request.Connect(&a.connector, step.Folder, request.SamplesEnv, step.WorkloadIdentity)
+			step.folder.Store, err = request.Connect(&a.connector, step.Folder,
+				request.SamplesEnv, step.WorkloadIdentity)
 			if err == nil {
 				err = do(step, ctx)
 			}
@@ -70,7 +71,8 @@ func (a *app) podCommand(name, short string, do func(podStep, context.Context) e
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&terminationLog, "termination-log", "", "write the cause of a failure to this `file`")
-	flags.BoolVar(&step.WorkloadIdentity, "workload-identity", false, "use the pod's own identity for a store that has no keys")
+	flags.BoolVar(&step.WorkloadIdentity, "workload-identity", false,
+		"use the pod's own identity for a store that has no keys")
 	flags.StringVar(&step.volume, "volume", "", "the `folder` that the pod's containers share")
 	flags.IntVar(&step.Batch, "batch", 0, "the `number` of the Job")
 	return cmd

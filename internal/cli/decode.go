@@ -16,7 +16,8 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// eachDocument passes on each YAML or JSON document as JSON. It uses kubectl's parser, so that a file means the same to both.
+// eachDocument passes on each YAML or JSON document as JSON.
+// It uses kubectl's parser, so that a file means the same to both.
 func eachDocument(r io.Reader, use func([]byte) error) error {
 	decoder := yamlv2.NewDecoder(r)
 	decoder.SetStrict(true)
@@ -66,7 +67,9 @@ func decodeStrictly(data []byte, object any) error {
 	delete(encoded.Spec, "source")
 	delete(encoded.Spec, "artifacts")
 	// The schema refuses these zeros, which a recipe would take for no setting.
-	for _, path := range []string{"fit.lambda", "network.tolerance", "pruning.maxTerms", "accuracy.confidence", "accuracy.target"} {
+	for _, path := range []string{
+		"fit.lambda", "network.tolerance", "pruning.maxTerms", "accuracy.confidence", "accuracy.target",
+	} {
 		group, name, _ := strings.Cut(path, ".")
 		if fields, _ := given.Spec[group].(map[string]any); fields[name] == 0.0 {
 			return fmt.Errorf("spec.%s must be above 0; leave it out for its default", path)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -48,7 +47,8 @@ func sources(args []string, like request.Source) []request.Source {
 // gather returns the files at the sources, each once, and their listing. The
 // Gram files in given, by name, take the place of any that lie among the samples.
 // A Gram file that is in neither is looked for where its name says.
-func (a *app) gather(cmd *cobra.Command, from []request.Source, settings recipe.Samples, given map[string]string) ([]samples.File, request.Listing, error) {
+func (a *app) gather(cmd *cobra.Command, from []request.Source, settings recipe.Samples,
+	given map[string]string) ([]samples.File, request.Listing, error) {
 	byIdentity := map[string]found{}
 	for _, source := range from {
 		files, err := a.find(cmd, source, settings, len(from) == 1)
@@ -70,14 +70,16 @@ func (a *app) gather(cmd *cobra.Command, from []request.Source, settings recipe.
 		}
 		gram, err := a.findOne(cmd, cmp.Or(given[name], name))
 		if err != nil {
-			return nil, request.Listing{}, fault.Errorf(fault.InvalidGram, "the Gram file %s is not among the samples, and %w", name, err)
+			return nil, request.Listing{}, fault.Errorf(fault.InvalidGram,
+				"the Gram file %s is not among the samples, and %w", name, err)
 		}
 		gram.Name, byIdentity = name, others
 		byIdentity[gram.identity] = gram
 	}
 	var files []samples.File
 	var listing request.Listing
-	for _, file := range slices.SortedFunc(maps.Values(byIdentity), func(a, b found) int { return strings.Compare(a.Name, b.Name) }) {
+	byName := func(a, b found) int { return strings.Compare(a.Name, b.Name) }
+	for _, file := range slices.SortedFunc(maps.Values(byIdentity), byName) {
 		files = append(files, file.File)
 		listing.Files = append(listing.Files, store.Object{Key: file.Name, Size: file.Size, ETag: file.etag})
 	}
@@ -115,10 +117,12 @@ func (a *app) find(cmd *cobra.Command, source request.Source, settings recipe.Sa
 		return nil, err
 	}
 	listing, err := source.ListKey(cmd.Context(), s, key, settings)
-	if folder, pattern := doublestar.SplitPattern(key); err == nil && listing.Files == nil && strings.ContainsAny(pattern, "*?") {
+	folder, pattern := doublestar.SplitPattern(key)
+	if err == nil && listing.Files == nil && strings.ContainsAny(pattern, "*?") {
 		// No shell has expanded the pattern: it was quoted, or is in a bucket.
 		key = strings.TrimPrefix(store.Prefix(folder), "./")
-		listing, err = request.Source{Include: []string{pattern}, Exclude: source.Exclude}.ListKey(cmd.Context(), s, key, settings)
+		matching := request.Source{Include: []string{pattern}, Exclude: source.Exclude}
+		listing, err = matching.ListKey(cmd.Context(), s, key, settings)
 	}
 	if err != nil {
 		return nil, err
@@ -144,17 +148,21 @@ func (a *app) find(cmd *cobra.Command, source request.Source, settings recipe.Sa
 func nothingAt(source request.Source) error {
 	if _, err := os.Stat(source.URL); err != nil && !store.IsURL(source.URL) {
 		if !strings.ContainsAny(source.URL, "./") {
-			return fault.Errorf(fault.InvalidSamples, "%s does not exist; if it is a column, put commas and no spaces between the names", source.URL)
+			return fault.Errorf(fault.InvalidSamples,
+				"%s does not exist; if it is a column, put commas and no spaces between the names", source.URL)
 		}
 		return fault.Errorf(fault.InvalidSamples, "%s does not exist", source.URL)
 	}
 	if len(source.Exclude) > 0 {
-		return fault.Errorf(fault.InvalidSamples, "no sample file in %s is left after excluding %s", source.URL, strings.Join(source.Exclude, " and "))
+		return fault.Errorf(fault.InvalidSamples,
+			"no sample file in %s is left after excluding %s", source.URL, strings.Join(source.Exclude, " and "))
 	}
 	if len(source.Include) > 0 {
-		return fault.Errorf(fault.InvalidSamples, "no file in %s matches %s", source.URL, strings.Join(source.Include, " or "))
+		return fault.Errorf(fault.InvalidSamples, "no file in %s matches %s",
+			source.URL, strings.Join(source.Include, " or "))
 	}
-	return fault.Errorf(fault.InvalidSamples, "there is no file of a known format in %s; name the files, or give a pattern for them", source.URL)
+	return fault.Errorf(fault.InvalidSamples,
+		"there is no file of a known format in %s; name the files, or give a pattern for them", source.URL)
 }
 
 // buffer holds a stream in memory, since a sample file may be opened more than once.
@@ -166,8 +174,17 @@ func buffer(name string, stream io.Reader) ([]found, error) {
 	case len(data) == 0:
 		return nil, fault.Errorf(fault.InvalidSamples, "%s is empty", name)
 	case len(data) > maxStream:
-		return nil, fault.Errorf(fault.LimitExceeded, "%s is longer than %d GiB; save it to a file", name, maxStream>>30)
+		return nil, fault.Errorf(fault.LimitExceeded, "%s is longer than %d GiB; save it to a file",
+			name, maxStream>>30)
 	}
-	open := func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
-	return []found{{File: samples.File{Name: name, Size: int64(len(data)), Open: open}, etag: manifest.Digest(data), identity: name}}, nil
+	return []found{{File: samples.InMemory(name, data), etag: manifest.Digest(data), identity: name}}, nil
+}
+
+// put writes a file at a local path or an s3:// URL.
+func (a *app) put(ctx context.Context, url string, content []byte) error {
+	s, key, err := a.locate(store.Location{URL: url})
+	if err != nil {
+		return err
+	}
+	return s.Put(ctx, key, content, store.Condition{})
 }

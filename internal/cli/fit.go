@@ -43,7 +43,8 @@ if no FILE is given. A flag overrides the same setting there.`,
 	cmd.Flags().StringVarP(&o.out, "out", "o", "",
 		"the `DIR` for the model; an earlier model there is replaced, and other files are kept")
 	cmd.Flags().StringArrayVarP(&o.manifests, "filename", "f", nil, "a `file` of manifests; may be repeated")
-	cmd.Flags().StringVar(&o.name, "name", "", "the Surrogate to fit, where the manifests have several, and the report's `title`")
+	cmd.Flags().StringVar(&o.name, "name", "",
+		"the Surrogate to fit, where the manifests have several, and the report's `title`")
 	o.addTo(cmd)
 	return cmd
 }

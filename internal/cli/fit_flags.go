@@ -44,17 +44,21 @@ func (f *fitFlags) addTo(cmd *cobra.Command) {
 	hideDefaults(flags, "bounds", "missing")
 
 	f.addSampleFlags(cmd)
-	choice(f, cmd, "join", "how several files make one table", []recipe.Join{recipe.JoinAppend, recipe.JoinRow, recipe.JoinFolder, recipe.JoinKey},
+	choice(f, cmd, "join", "how several files make one table",
+		[]recipe.Join{recipe.JoinAppend, recipe.JoinRow, recipe.JoinFolder, recipe.JoinKey},
 		func(m *manifests) *recipe.Join { return &m.Recipe.Samples.Join })
-	setting(f, flags, flags.StringVar, "key", "the `column` that matches rows of different files", func(m *manifests) *string { return &m.Recipe.Samples.Key })
-	setting(f, flags, flags.StringVar, "sheet", "the `name` of a workbook's sheet", func(m *manifests) *string { return &m.Recipe.Samples.Sheet })
+	setting(f, flags, flags.StringVar, "key", "the `column` that matches rows of different files",
+		func(m *manifests) *string { return &m.Recipe.Samples.Key })
+	setting(f, flags, flags.StringVar, "sheet", "the `name` of a workbook's sheet",
+		func(m *manifests) *string { return &m.Recipe.Samples.Sheet })
 	choice(f, cmd, "decimal", "the decimal mark, where the numbers are ambiguous",
 		[]recipe.Decimal{recipe.DecimalPoint, recipe.DecimalComma},
 		func(m *manifests) *recipe.Decimal { return &m.Recipe.Samples.Decimal })
-	setting(f, flags, shareVar(flags), "max-failed", "the largest `share` of runs that may have failed (default 0.5)", func(m *manifests) *float64 {
-		m.Recipe.Samples.MaxFailedShare = new(float64)
-		return m.Recipe.Samples.MaxFailedShare
-	})
+	setting(f, flags, shareVar(flags), "max-failed", "the largest `share` of runs that may have failed (default 0.5)",
+		func(m *manifests) *float64 {
+			m.Recipe.Samples.MaxFailedShare = new(float64)
+			return m.Recipe.Samples.MaxFailedShare
+		})
 
 	choice(f, cmd, "method", "the kind of model, by default adaptive",
 		[]recipe.Method{recipe.Adaptive, recipe.Polynomial, recipe.Kriging, recipe.WeightedLasso, recipe.LeastSquares},
@@ -69,21 +73,32 @@ func (f *fitFlags) addTo(cmd *cobra.Command) {
 			m.Recipe.Fit.IndexSet = new(recipe.IndexSet)
 			return &m.Recipe.Fit.IndexSet.TotalDegree
 		})
-	setting(f, flags, flags.Float64Var, "lambda", "the penalty `X` of weighted-lasso (default 1/sqrt(25 samples))", func(m *manifests) *float64 { return &m.Recipe.Fit.Lambda })
-	setting(f, flags, flags.BoolVar, "cross-validate-lambda", "choose that penalty by cross-validation", func(m *manifests) *bool { return &m.Recipe.Fit.CrossValidateLambda })
+	setting(f, flags, flags.Float64Var, "lambda", "the penalty `X` of weighted-lasso (default 1/sqrt(25 samples))",
+		func(m *manifests) *float64 { return &m.Recipe.Fit.Lambda })
+	setting(f, flags, flags.BoolVar, "cross-validate-lambda", "choose that penalty by cross-validation",
+		func(m *manifests) *bool { return &m.Recipe.Fit.CrossValidateLambda })
 	choice(f, cmd, "transform", "what is applied to a scalar output before it is fitted",
 		[]recipe.Transform{recipe.TransformAuto, recipe.TransformNone, recipe.TransformLog, recipe.TransformReciprocal},
 		func(m *manifests) *recipe.Transform { return &m.Recipe.Fit.Transform })
-	choice(f, cmd, "network", "make the model a neural network with this activation", []recipe.Activation{recipe.Tanh, recipe.Sigmoid, recipe.ReLU, recipe.RePU},
+	choice(f, cmd, "network", "make the model a neural network with this activation",
+		[]recipe.Activation{recipe.Tanh, recipe.Sigmoid, recipe.ReLU, recipe.RePU},
 		func(m *manifests) *recipe.Activation { return &network(m).Activation })
-	setting(f, flags, flags.Float64Var, "network-tolerance", "the largest error `X` of a basis function in the network", func(m *manifests) *float64 { return &network(m).Tolerance })
-	setting(f, flags, flags.Int32Var, "max-terms", "keep at most `N` terms of each output", func(m *manifests) *int32 { return &m.Recipe.Pruning.MaxTerms })
-	setting(f, flags, shareVar(flags), "confidence", "the confidence `level` of the error bound (default 0.95)", func(m *manifests) *float64 { return &m.Recipe.Confidence })
-	setting(f, flags, shareVar(flags), "target", "the relative error `X` to compare each bound with, such as 0.01 or 1%", func(m *manifests) *float64 { return &m.Targets.Target })
+	setting(f, flags, flags.Float64Var, "network-tolerance",
+		"the largest error `X` of a basis function in the network",
+		func(m *manifests) *float64 { return &network(m).Tolerance })
+	setting(f, flags, flags.Int32Var, "max-terms", "keep at most `N` terms of each output",
+		func(m *manifests) *int32 { return &m.Recipe.Pruning.MaxTerms })
+	setting(f, flags, shareVar(flags), "confidence", "the confidence `level` of the error bound (default 0.95)",
+		func(m *manifests) *float64 { return &m.Recipe.Confidence })
+	setting(f, flags, shareVar(flags), "target",
+		"the relative error `X` to compare each bound with, such as 0.01 or 1%",
+		func(m *manifests) *float64 { return &m.Targets.Target })
 	cmd.MarkFlagsMutuallyExclusive("order", "total-degree")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		// A recipe would take these zeros for no setting.
-		for _, name := range []string{"order", "total-degree", "lambda", "network-tolerance", "max-terms", "confidence", "target"} {
+		for _, name := range []string{
+			"order", "total-degree", "lambda", "network-tolerance", "max-terms", "confidence", "target",
+		} {
 			if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "0" {
 				return fault.Errorf(fault.InvalidSpec, "--%s must be above 0; leave it out for its default", name)
 			}
@@ -100,7 +115,8 @@ func network(m *manifests) *recipe.Network {
 }
 
 // setting defines a flag that, if it is given, sets the field at place.
-func setting[T any](f *fitFlags, flags *pflag.FlagSet, define func(*T, string, T, string), name, usage string, place func(*manifests) *T) {
+func setting[T any](f *fitFlags, flags *pflag.FlagSet, define func(*T, string, T, string),
+	name, usage string, place func(*manifests) *T) {
 	var value T
 	define(&value, name, value, usage)
 	f.changes = append(f.changes, func(m *manifests) {

@@ -61,9 +61,11 @@ to be estimated from the samples.`,
 	format.AddTo(cmd)
 	flags := cmd.Flags()
 	flags.Float64SliceVar(&options.Quantiles, "quantiles", nil, "give each output's quantiles at these `probabilities`")
-	flags.Float64SliceVar(&options.Thresholds, "exceeds", nil, "give the probability that each output is above these `values`")
+	flags.Float64SliceVar(&options.Thresholds, "exceeds", nil,
+		"give the probability that each output is above these `values`")
 	flags.Float64SliceVar(&options.Below, "below", nil, "give the probability that each output is below these `values`")
-	flags.StringVar(&points, "points", "", "analyse over the sample of the inputs in this `file`, in place of their distribution")
+	flags.StringVar(&points, "points", "",
+		"analyse over the sample of the inputs in this `file`, in place of their distribution")
 	hideDefaults(flags, "quantiles", "exceeds", "below")
 	return cmd
 }
@@ -79,7 +81,8 @@ func (a *app) analyzer(cmd *cobra.Command, m *model.Model, file string) (*analys
 	}
 	n, _ := points.Dims()
 	if n < 2 {
-		return nil, fmt.Errorf("--points: %s has one point, which is no sample of a distribution; use surrogate predict", file)
+		return nil, fmt.Errorf(
+			"--points: %s has one point, which is no sample of a distribution; use surrogate predict", file)
 	}
 	return analysis.Over(m, points.Slice(0, n, 0, len(m.Manifest.Inputs)).(*mat.Dense)), nil
 }

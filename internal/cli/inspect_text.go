@@ -19,8 +19,10 @@ const shownIndices = 12
 
 func (r inspection) print(p *Page) {
 	p.Row("Revision:", r.Revision)
-	p.Row("Trained:", fmt.Sprintf("%s by version %s, in %.3g s", r.Provenance.Created.Format(time.RFC3339), r.Provenance.Version, r.Provenance.Seconds))
-	p.Row("Samples:", fmt.Sprintf("%d distinct points from %s in %s", r.Samples, count(r.Data.Rows, "row"), count(r.Data.Files, "file")))
+	p.Row("Trained:", fmt.Sprintf("%s by version %s, in %.3g s",
+		r.Provenance.Created.Format(time.RFC3339), r.Provenance.Version, r.Provenance.Seconds))
+	p.Row("Samples:", fmt.Sprintf("%d distinct points from %s in %s",
+		r.Samples, count(r.Data.Rows, "row"), count(r.Data.Files, "file")))
 	for _, bad := range r.Data.SetAside {
 		p.Row("Set aside:", bad.String()+": "+bad.Cause)
 	}
@@ -92,11 +94,14 @@ func (o inspectedOutput) print(p *Page) {
 		p.Row("  Limits:", o.Limits)
 	}
 	if s := o.Fit.Stability; s != nil {
-		p.Row("  Stability:", fmt.Sprintf("alpha %.3g, beta %.3g, weighted cardinality %.4g", s.Alpha, s.Beta, s.WeightedCardinality))
+		p.Row("  Stability:", fmt.Sprintf("alpha %.3g, beta %.3g, weighted cardinality %.4g",
+			s.Alpha, s.Beta, s.WeightedCardinality))
 	}
 	if n := o.Network; n != nil {
-		p.Row("  Network:", fmt.Sprintf("%s, width %d, depth %d, %d weights (before pruning: %d, %d, %d); emulation error %.2g",
-			n.Activation, n.Pruned.Width, n.Pruned.Depth, n.Pruned.Weights, n.Unpruned.Width, n.Unpruned.Depth, n.Unpruned.Weights, n.EmulationError))
+		p.Row("  Network:", fmt.Sprintf(
+			"%s, width %d, depth %d, %d weights (before pruning: %d, %d, %d); emulation error %.2g",
+			n.Activation, n.Pruned.Width, n.Pruned.Depth, n.Pruned.Weights,
+			n.Unpruned.Width, n.Unpruned.Depth, n.Unpruned.Weights, n.EmulationError))
 	}
 	o.printError(p)
 	o.printMoments(p)
@@ -127,7 +132,8 @@ func (o inspectedOutput) printError(p *Page) {
 			percent(e.Confidence), *o.Interval))
 	}
 	if e.Estimate != nil {
-		p.Row("  Budget:", fmt.Sprintf("approximation %.2g, measurement %.2g, discretization %.2g, optimization %.2g, pruning %.2g, emulation %.2g",
+		p.Row("  Budget:", fmt.Sprintf("approximation %.2g, measurement %.2g, discretization %.2g, "+
+			"optimization %.2g, pruning %.2g, emulation %.2g",
 			b.Approximation, b.Measurement, b.Discretization, b.Optimization, b.Pruning, b.Emulation))
 	}
 	if o.Learning.Rate != 0 {
@@ -160,7 +166,8 @@ func (o inspectedOutput) printTails(p *Page) {
 			return withError(value, err, scale)
 		}
 		k := floats.MaxIdx(values)
-		return fmt.Sprintf("%s in %s, the largest; -o json has each value's", withError(values[k], errors[k], scale), o.Columns[k])
+		return fmt.Sprintf("%s in %s, the largest; -o json has each value's",
+			withError(values[k], errors[k], scale), o.Columns[k])
 	}
 	for _, q := range o.Quantiles {
 		text := "withheld: " + q.Withheld
@@ -171,7 +178,8 @@ func (o inspectedOutput) printTails(p *Page) {
 	}
 	probabilities := func(side string, all []analysis.Exceedance) {
 		for _, e := range all {
-			p.Row(fmt.Sprintf("  P(%s %g):", side, e.Threshold), figure(e.Probability, e.Error, 1, e.ProbabilityField, e.ErrorField))
+			p.Row(fmt.Sprintf("  P(%s %g):", side, e.Threshold),
+				figure(e.Probability, e.Error, 1, e.ProbabilityField, e.ErrorField))
 		}
 	}
 	probabilities(">", o.Exceedances)

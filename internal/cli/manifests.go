@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -100,7 +99,8 @@ func (o objects) add(data []byte) error {
 	case !ours && head.GroupVersionKind().Group != version.Group:
 		return nil
 	case !ours || head.APIVersion != version.String():
-		return fmt.Errorf("%s %s is unknown; this release has SampleSet, Surrogate and Campaign in %s", head.APIVersion, head.Kind, version)
+		return fmt.Errorf("%s %s is unknown; this release has SampleSet, Surrogate and Campaign in %s",
+			head.APIVersion, head.Kind, version)
 	case head.Kind == v1alpha1.SampleSetKind:
 		return decodeInto(o.sets, new(v1alpha1.SampleSet), head.Kind, data)
 	case head.Kind == v1alpha1.CampaignKind:
@@ -122,26 +122,36 @@ func decodeInto[T metav1.Object](byName map[string]T, object T, kind string, dat
 	return nil
 }
 
+// chooseName returns the name that was given, or else the only one. With no objects, the error is the text none.
+func chooseName[T any](byName map[string]T, given, none string) (string, error) {
+	names := slices.Sorted(maps.Keys(byName))
+	switch {
+	case len(names) == 0:
+		return "", errors.New(none)
+	case len(names) == 1 && given == "":
+		return names[0], nil
+	case !slices.Contains(names, given):
+		return "", fmt.Errorf("choose one of %s with --name", strings.Join(names, ", "))
+	}
+	return given, nil
+}
+
 func (o objects) choose(name string) (manifests, error) {
 	if len(o.surrogates) == 0 {
 		for set := range o.sets {
-			o.surrogates[set] = &v1alpha1.Surrogate{Spec: v1alpha1.SurrogateSpec{SampleSetRef: v1alpha1.Reference{Name: set}}}
+			o.surrogates[set] = new(v1alpha1.Surrogate)
+			o.surrogates[set].Spec.SampleSetRef.Name = set
 		}
 	}
-	names := slices.Sorted(maps.Keys(o.surrogates))
-	if len(names) == 0 {
-		return manifests{}, errors.New("there is no SampleSet and no Surrogate")
+	name, err := chooseName(o.surrogates, name, "there is no SampleSet and no Surrogate")
+	if err != nil {
+		return manifests{}, err
 	}
-	if len(names) == 1 {
-		name = cmp.Or(name, names[0])
-	}
-	surrogate, found := o.surrogates[name]
-	if !found {
-		return manifests{}, fmt.Errorf("choose one of %s with --name", strings.Join(names, ", "))
-	}
+	surrogate := o.surrogates[name]
 	set, found := o.sets[surrogate.Spec.SampleSetRef.Name]
 	if !found {
-		return manifests{}, fmt.Errorf("the Surrogate %q refers to the SampleSet %q, which is not there; add its file with another -f", name, surrogate.Spec.SampleSetRef.Name)
+		return manifests{}, fmt.Errorf("the Surrogate %q refers to the SampleSet %q, which is not there; "+
+			"add its file with another -f", name, surrogate.Spec.SampleSetRef.Name)
 	}
 	source := set.Spec.Source
 	m := manifests{

@@ -71,7 +71,8 @@ type Format string
 // AddTo gives a command the flag.
 func (f *Format) AddTo(cmd *cobra.Command) {
 	cmd.Flags().VarP(f, "output", "o", "print json or yaml in place of text")
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"json", "yaml"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("output",
+		cobra.FixedCompletions([]string{"json", "yaml"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // Set implements pflag.Value.

@@ -39,7 +39,8 @@ func describeOutside(m *model.Model, point []float64) string {
 		if c.Level != "" {
 			return fmt.Sprintf("%s is not %s, as it was in every sample", c.Name, c.Level)
 		}
-		return fmt.Sprintf("%s is %g, outside the trained range, since it was %g in every sample", c.Name, point[k], c.Value)
+		return fmt.Sprintf("%s is %g, outside the trained range, since it was %g in every sample",
+			c.Name, point[k], c.Value)
 	}
 	switch in, x := &inputs[k], point[k]; {
 	case in.Levels() != nil:
@@ -47,7 +48,8 @@ func describeOutside(m *model.Model, point []float64) string {
 		for _, level := range in.Empirical.Values {
 			seen = append(seen, in.Format(level))
 		}
-		return fmt.Sprintf("%s has a level that no sample had, and is taken for a mixture of %s", in.Name, samples.List(seen))
+		return fmt.Sprintf("%s has a level that no sample had, and is taken for a mixture of %s",
+			in.Name, samples.List(seen))
 	case x >= in.Range.Min && x <= in.Range.Max:
 		return fmt.Sprintf("%s is %g, between the values that it was trained at", in.Name, x)
 	default:

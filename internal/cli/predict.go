@@ -15,7 +15,7 @@ import (
 	"example.com/surrogate-operator/model"
 )
 
-// Predictions are made and written in blocks of about this many values, so that a field at many points needs little memory.
+// predictBlock is about the most values that are predicted at a time, so that a field needs little memory.
 const predictBlock = 1 << 18
 
 // PredictCommand returns the predict command for models that load finds by their first argument.
@@ -38,6 +38,9 @@ for each input, in any order; other columns are ignored.`,
 			if p.Model, err = load(cmd.Context(), args[0]); err != nil {
 				return err
 			}
+			if err := p.checkIntervals(); err != nil {
+				return err
+			}
 			for _, note := range p.Manifest.Data.Notes {
 				if note.Reason == artifact.NoteRefuted {
 					warnf(cmd, "%s", note.Message)
@@ -47,9 +50,6 @@ for each input, in any order; other columns are ignored.`,
 			if err != nil {
 				return err
 			}
-			if err := p.checkIntervals(); err != nil {
-				return err
-			}
 			return p.write(cmd.OutOrStdout(), points)
 		},
 	}
@@ -57,7 +57,8 @@ for each input, in any order; other columns are ignored.`,
 		"add NAME_sd for each value: the standard deviation of the prediction's error")
 	cmd.Flags().BoolVar(&p.intervals, "intervals", false,
 		"add the prediction interval: NAME_lower and NAME_upper for each value, and NAME_radius for each field")
-	cmd.Flags().BoolVar(&p.flagged, "flag-extrapolation", false, "add the column extrapolated: 1 for a point outside the trained range, else 0")
+	cmd.Flags().BoolVar(&p.flagged, "flag-extrapolation", false,
+		"add the column extrapolated: 1 for a point outside the trained range, else 0")
 	return cmd
 }
 
@@ -90,7 +91,8 @@ type prediction struct {
 func (p prediction) checkIntervals() error {
 	for _, output := range p.Manifest.Outputs {
 		if (p.deviations || p.intervals) && output.Interval == nil {
-			return fmt.Errorf("%s has no prediction interval or deviation: %s", output.Name, cmp.Or(output.Error.Withheld, "newer samples refute it"))
+			return fmt.Errorf("%s has no prediction interval or deviation: %s",
+				output.Name, cmp.Or(output.Error.Withheld, "newer samples refute it"))
 		}
 	}
 	return nil
@@ -106,16 +108,18 @@ func (p prediction) extras() []extraColumn {
 	var extras []extraColumn
 	names := p.Columns()
 	add := func(column int, suffix string, of func(*model.Uncertain) *mat.Dense) {
-		extras = append(extras, extraColumn{names[column] + suffix, func(u *model.Uncertain, row int, _ []float64) float64 {
-			return of(u).At(row, column)
-		}})
+		extras = append(extras, extraColumn{names[column] + suffix,
+			func(u *model.Uncertain, row int, _ []float64) float64 {
+				return of(u).At(row, column)
+			}})
 	}
 	for column := 0; p.deviations && column < len(names); column++ {
 		add(column, "_sd", func(u *model.Uncertain) *mat.Dense { return u.Deviation })
 	}
 	for k := 0; p.intervals && k < len(p.Manifest.Outputs); k++ {
 		if o := p.Manifest.Outputs[k]; o.Width > 0 {
-			extras = append(extras, extraColumn{o.Name + "_radius", func(*model.Uncertain, int, []float64) float64 { return *o.Interval }})
+			extras = append(extras, extraColumn{o.Name + "_radius",
+				func(*model.Uncertain, int, []float64) float64 { return *o.Interval }})
 		}
 		for column, end := p.Span(k); column < end; column++ {
 			add(column, "_lower", func(u *model.Uncertain) *mat.Dense { return u.Low })

@@ -33,7 +33,8 @@ type progress struct {
 // startProgress returns a progress whose stop must be called before anything else is written.
 func startProgress(cmd *cobra.Command) *progress {
 	p := &progress{cmd: cmd, started: time.Now(), stop: func() {}}
-	if file, ok := cmd.ErrOrStderr().(*os.File); !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
+	file, ok := cmd.ErrOrStderr().(*os.File)
+	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
 		return p
 	}
 	done := make(chan struct{})
@@ -75,7 +76,8 @@ func (p *progress) Progress(stage trainer.Stage, done, total int) {
 	defer p.mutex.Unlock()
 	p.line = string(stage)
 	if total > 0 {
-		p.line += fmt.Sprintf(" [%-*s] %d/%d", barWidth, strings.Repeat("=", barWidth*min(done, total)/total), done, total)
+		p.line += fmt.Sprintf(" [%-*s] %d/%d",
+			barWidth, strings.Repeat("=", barWidth*min(done, total)/total), done, total)
 	}
 }
 

@@ -42,7 +42,8 @@ by fit, one revision in a bucket, or a Surrogate's folder, for its current revis
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.endpoint, "endpoint", "", "the `URL` of the S3 API (default $AWS_ENDPOINT_URL, or AWS)")
-	flags.StringVar(&a.region, "region", "", "the bucket's `region` (default $AWS_REGION); if empty, the endpoint is asked")
+	flags.StringVar(&a.region, "region", "",
+		"the bucket's `region` (default $AWS_REGION); if empty, the endpoint is asked")
 	a.regionFlag = flags.Lookup("region")
 	flags.StringVar(&a.digest, "digest", "", "refuse a MODEL whose manifest does not have this `sha256:HEX`")
 	root.AddCommand(
@@ -124,7 +125,8 @@ func warnf(cmd *cobra.Command, format string, args ...any) {
 func (a *app) locate(location store.Location) (store.Store, string, error) {
 	if !store.IsURL(location.URL) {
 		if scheme, _, found := strings.Cut(location.URL, "://"); found && !strings.Contains(scheme, "/") {
-			return nil, "", fmt.Errorf("%s:// is not supported; give a local path, or s3://BUCKET/PATH with --endpoint", scheme)
+			return nil, "", fmt.Errorf(
+				"%s:// is not supported; give a local path, or s3://BUCKET/PATH with --endpoint", scheme)
 		}
 		return store.Disk{}, location.URL, nil
 	}

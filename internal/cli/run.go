@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os/exec"
 	"slices"
 	"strings"
@@ -110,7 +109,8 @@ func (a *app) run(cmd *cobra.Command, command []string, o *runOptions) error {
 	if err := o.format.Print(cmd.OutOrStdout(), result, result.print); err != nil || !failing {
 		return err
 	}
-	return fmt.Errorf("the simulator is failing; the end of its last log is in %s", c.Folder.RunKey(int(ledger.LastFailure.Run)))
+	return fmt.Errorf("the simulator is failing; the end of its last log is in %s",
+		c.Folder.RunKey(int(ledger.LastFailure.Run)))
 }
 
 // resolve finds whatever is wrong before a run is paid for.
@@ -135,8 +135,11 @@ func (o *runOptions) resolve(cmd *cobra.Command, command []string) (c local.Camp
 	// To run the command again is to ask for another try.
 	c.Spec = campaign.NewSpec(object, c.Question)
 	c.Spec.Retry = rand.Text()
-	c.Folder = campaign.Folder{Store: store.Disk{}, Key: campaign.Locate(m.Source.Location, object.Namespace, object.Name).URL}
-	c.Simulator = simulator.Command{Args: spec.Simulator.Command, Deadline: spec.Simulator.DeadlineOrDefault(), Output: io.Discard}
+	location := campaign.Locate(m.Source.Location, object.Namespace, object.Name)
+	c.Folder = campaign.Folder{Store: store.Disk{}, Key: location.URL}
+	c.Simulator = simulator.Command{
+		Args: spec.Simulator.Command, Deadline: spec.Simulator.DeadlineOrDefault(), Output: io.Discard,
+	}
 	for _, v := range spec.Simulator.Env {
 		// What a pod would take from a Secret or a ConfigMap comes from this process's own environment.
 		if v.ValueFrom == nil {
@@ -178,17 +181,12 @@ func loadCampaign(stdin io.Reader, paths []string, name string) (*v1alpha1.Campa
 }
 
 func (o objects) chooseCampaign(name string) (*v1alpha1.Campaign, manifests, error) {
-	names := slices.Sorted(maps.Keys(o.campaigns))
-	if len(names) == 0 {
-		return nil, manifests{}, errors.New("there is no Campaign; add one, with its surrogateRef, simulator and maxRuns")
+	name, err := chooseName(o.campaigns, name,
+		"there is no Campaign; add one, with its surrogateRef, simulator and maxRuns")
+	if err != nil {
+		return nil, manifests{}, err
 	}
-	if len(names) == 1 {
-		name = cmp.Or(name, names[0])
-	}
-	c, found := o.campaigns[name]
-	if !found {
-		return nil, manifests{}, fmt.Errorf("choose one of %s with --name", strings.Join(names, ", "))
-	}
+	c := o.campaigns[name]
 	c.Namespace = cmp.Or(c.Namespace, metav1.NamespaceDefault)
 	for _, part := range []string{c.Namespace, c.Name} {
 		if len(kubenames.IsDNS1123Subdomain(part)) > 0 {
@@ -197,14 +195,16 @@ func (o objects) chooseCampaign(name string) (*v1alpha1.Campaign, manifests, err
 	}
 	if surrogate := c.Spec.SurrogateRef.Name; o.surrogates[surrogate] == nil {
 		return nil, manifests{}, fmt.Errorf(
-			"the Campaign %q refers to the Surrogate %q, which is not there; add its file with another -f", name, surrogate)
+			"the Campaign %q refers to the Surrogate %q, which is not there; add its file with another -f",
+			name, surrogate)
 	}
 	m, err := o.choose(c.Spec.SurrogateRef.Name)
 	return c, m, err
 }
 
 // saveModel trains the one that a Surrogate would, and returns its folder.
-func (a *app) saveModel(ctx context.Context, c local.Campaign, m manifests, out artifact.Folder, p *progress) (string, error) {
+func (a *app) saveModel(ctx context.Context, c local.Campaign, m manifests, out artifact.Folder,
+	p *progress) (string, error) {
 	listing, err := planner.List(ctx, c.Folder.Store, c.Question)
 	if err != nil {
 		return "", err
@@ -235,7 +235,7 @@ func (r runResult) print(p *Page) {
 	}
 }
 
-// campaign shows where one stands, and warns of each failure that a decision has found.
+// campaign shows where one stands, and warns of the last failure if the decision has just found it.
 func (p *progress) campaign(d campaign.Decision, spec campaign.Spec) {
 	sum := d.Ledger.Sum(spec)
 	if f := sum.LastFailure; f != nil && slices.Contains(d.Finished, int(f.Run)) {

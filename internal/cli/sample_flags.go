@@ -24,12 +24,12 @@ type sampleFlags struct {
 
 func (f *fitFlags) addSampleFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringSliceVar(&f.categorical, "categorical",
-		nil, "numeric inputs to treat as categories, by `names` or patterns; text always is")
+	flags.StringSliceVar(&f.categorical, "categorical", nil,
+		"numeric inputs to treat as categories, by `names` or patterns; text always is")
 	flags.StringArrayVar(&f.limits, "limits", nil,
 		"an output's physical limits, as `OUTPUT=LO,HI`, where LO or HI may be empty; may be repeated")
-	flags.StringArrayVar(&f.gradients, "gradient",
-		nil, "an output's derivative columns, as `OUTPUT=PATTERN` with * for an input's name; may be repeated")
+	flags.StringArrayVar(&f.gradients, "gradient", nil,
+		"an output's derivative columns, as `OUTPUT=PATTERN` with * for an input's name; may be repeated")
 	flags.StringArrayVar(&f.reduces, "reduce", nil,
 		"make one value of each run's history, as `[OUTPUT=]HOW` with last, max, min or mean; may be repeated")
 	flags.StringVar(&f.along, "along", "", "the `column`, such as time, along which a run's rows are a curve")
@@ -45,7 +45,8 @@ func (f *fitFlags) addSampleFlags(cmd *cobra.Command) {
 		return nil
 	})
 	choice(f, cmd, "on-bad-file", "what becomes of a file that cannot be read, or does not fit the others",
-		[]recipe.OnBadFile{recipe.OnBadFileFail, recipe.OnBadFileSkip}, func(m *manifests) *recipe.OnBadFile { return &m.Recipe.Samples.OnBadFile })
+		[]recipe.OnBadFile{recipe.OnBadFileFail, recipe.OnBadFileSkip},
+		func(m *manifests) *recipe.OnBadFile { return &m.Recipe.Samples.OnBadFile })
 	flags.Int32Var(&f.header.Line, "header-line", 0, "the `line` of the header, where it is not found")
 	flags.StringSliceVar(&f.header.Columns, "columns", nil, "the `names` of all columns, in place of the header's")
 	flags.StringVar(&f.header.File, "header-file", "",
@@ -76,11 +77,7 @@ func (f *sampleFlags) apply(s *recipe.Samples) error {
 	return cmp.Or(
 		setOutputs(s, "reduce", f.reduces, setReduce),
 		setOutputs(s, "limits", f.limits, setLimits),
-		setOutputs(s, "gradient", f.gradients, func(o *recipe.Output,
-			pattern string) error {
-			o.Gradient = pattern
-			return nil
-		}),
+		setOutputs(s, "gradient", f.gradients, setGradient),
 		f.setAlong(s.Outputs),
 	)
 }
@@ -114,6 +111,11 @@ func setOutputs(s *recipe.Samples, flag string, values []string, set func(*recip
 			return fmt.Errorf("--%s %s: there is no scalar output; name one with --outputs", flag, text)
 		}
 	}
+	return nil
+}
+
+func setGradient(o *recipe.Output, pattern string) error {
+	o.Gradient = pattern
 	return nil
 }
 

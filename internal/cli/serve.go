@@ -30,8 +30,10 @@ for no token without --token-file, so it listens on loopback unless --listen say
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case o.Name == "" || o.Name == "." || o.Name == ".." || strings.Contains(o.Name, "/"):
-				return fmt.Errorf("--name is %q, which cannot stand in a URL's path; give a word such as forward", o.Name)
-			case o.Timeout <= 0 || o.ShutdownTimeout <= 0 || o.MaxRequestBytes <= 0 || o.MaxValues <= 0 || o.DrainDelay < 0:
+				return fmt.Errorf("--name is %q, which cannot stand in a URL's path; give a word such as forward",
+					o.Name)
+			case o.Timeout <= 0 || o.ShutdownTimeout <= 0 || o.DrainDelay < 0,
+				o.MaxRequestBytes <= 0 || o.MaxValues <= 0:
 				return errors.New("time-outs and limits must be positive")
 			}
 			if cmd.Flags().Changed("token-file") {
@@ -54,7 +56,8 @@ for no token without --token-file, so it listens on loopback unless --listen say
 			if err != nil {
 				return fmt.Errorf("%w; give --listen a free HOST:PORT", err)
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "serving %s, revision %s, at http://%s\n", Printable(o.Name), m.Manifest.Revision, listener.Addr())
+			fmt.Fprintf(cmd.ErrOrStderr(), "serving %s, revision %s, at http://%s\n",
+				Printable(o.Name), m.Manifest.Revision, listener.Addr())
 			return handler.Serve(ctx, listener)
 		},
 	}
@@ -66,6 +69,7 @@ for no token without --token-file, so it listens on loopback unless --listen say
 	flags.Int64Var(&o.MaxRequestBytes, "max-request-bytes", server.DefaultMaxRequestBytes, "the largest request")
 	flags.IntVar(&o.MaxValues, "max-values", server.DefaultMaxValues, "the most predicted values in one response")
 	flags.DurationVar(&o.DrainDelay, "drain-delay", 0, "how long to go on taking requests after a signal to stop")
-	flags.DurationVar(&o.ShutdownTimeout, "shutdown-timeout", server.DefaultShutdownTimeout, "how long then to wait for requests under way")
+	flags.DurationVar(&o.ShutdownTimeout, "shutdown-timeout", server.DefaultShutdownTimeout,
+		"how long then to wait for requests under way")
 	return cmd
 }

@@ -25,7 +25,7 @@ type suggestOptions struct {
 }
 
 func (a *app) suggestCommand() *cobra.Command {
-	var o suggestOptions
+	o := suggestOptions{share: suggest.DefaultShare}
 	cmd := &cobra.Command{
 		Use:   "suggest (MODEL | -f MANIFESTS) --count N",
 		Short: "Print the points to simulate next, as CSV",
@@ -63,8 +63,10 @@ With manifests in place of a model, print a first design from the declared input
 	}
 	flags := cmd.Flags()
 	flags.IntVarP(&o.count, "count", "n", 0, "the number of points")
-	flags.Float64Var(&o.share, "random-share", suggest.DefaultShare, "the `share` of the points to draw from the distribution; 0 with a threshold")
-	flags.StringSliceVar(&o.Outputs, "outputs", nil, "the `names` of the outputs to improve (default: those with the largest errors)")
+	flags.Var((*share)(&o.share), "random-share",
+		"the `share` of the points to draw from the distribution; 0 with a threshold")
+	flags.StringSliceVar(&o.Outputs, "outputs", nil,
+		"the `names` of the outputs to improve (default: those with the largest errors)")
 	flags.Float64Var(&o.above, "above", 0, "aim at the probability that the output is above `X`")
 	flags.Float64Var(&o.below, "below", 0, "aim at the probability that the output is below `X`")
 	flags.StringVar(&o.pending, "pending", "", "a `FILE` of points that are running, and have no results yet")

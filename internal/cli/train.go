@@ -35,7 +35,8 @@ func (a *app) trainCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&terminationLog, "termination-log", "", "write the cause of a failure to this `file`")
-	cmd.Flags().BoolVar(&job.WorkloadIdentity, "workload-identity", false, "use the pod's own identity for a store that has no keys")
+	cmd.Flags().BoolVar(&job.WorkloadIdentity, "workload-identity", false,
+		"use the pod's own identity for a store that has no keys")
 	return cmd
 }
 

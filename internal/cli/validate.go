@@ -62,14 +62,17 @@ only when chance does not explain the difference.`,
 				return err
 			}
 			if i := slices.IndexFunc(results, func(v validation) bool { return v.Seen > 0 }); i >= 0 {
-				warnf(cmd, "the model was trained on %d of these %d rows, which makes its error look smaller than it is", results[i].Seen, results[i].Rows)
+				warnf(cmd,
+					"the model was trained on %d of these %d rows, which makes its error look smaller than it is",
+					results[i].Seen, results[i].Rows)
 			}
 			if len(results) < len(m.Manifest.Outputs) {
 				warnf(cmd, "the test set has only %d of the model's %d outputs", len(results), len(m.Manifest.Outputs))
 			}
 			warnOutside(cmd, m, testPoints(m, set), "row")
 			refuted := slices.ContainsFunc(results, func(v validation) bool { return v.Refuted })
-			if err := format.Print(cmd.OutOrStdout(), map[string]any{"outputs": results}, func(p *Page) { printValidation(p, results) }); err != nil {
+			text := func(p *Page) { printValidation(p, results) }
+			if err := format.Print(cmd.OutOrStdout(), map[string]any{"outputs": results}, text); err != nil {
 				return err
 			}
 			if strict && refuted {
@@ -80,7 +83,8 @@ only when chance does not explain the difference.`,
 	}
 	format.AddTo(cmd)
 	cmd.Flags().BoolVar(&strict, "fail-if-refuted", false, "exit with 1 if the test set refutes a bound")
-	cmd.Flags().StringArrayVar(&grams, "gram", nil, "a field's Gram `FILE`, if it is not beside the samples; one for each, in the order of their names")
+	cmd.Flags().StringArrayVar(&grams, "gram", nil,
+		"a field's Gram `FILE`, if it is not beside the samples; one for each, in the order of their names")
 	return cmd
 }
 
@@ -119,7 +123,8 @@ func (a *app) readTestSet(cmd *cobra.Command, m *model.Model, args, grams []stri
 
 // asTrainingFiles is for a model whose inputs and outputs were chosen as whole files, such as X_train and y_train.
 // It gives the test files those names, in order, and says so. It returns nil unless there is one for each.
-func asTrainingFiles(files []samples.File, args []string, settings recipe.Samples) (renamed []samples.File, readAs string) {
+func asTrainingFiles(files []samples.File, args []string,
+	settings recipe.Samples) (renamed []samples.File, readAs string) {
 	var names, pairs []string
 	for _, in := range settings.Inputs {
 		names = append(names, in.Name)
@@ -147,7 +152,8 @@ func asTrainingFiles(files []samples.File, args []string, settings recipe.Sample
 	return renamed, strings.Join(pairs, ", ")
 }
 
-// testPoints returns the points of a set, with the model's inputs and then its constants. One that the set lacks is NaN.
+// testPoints returns the points of a set, with the model's inputs and then its constants.
+// One that the set lacks is NaN.
 func testPoints(m *model.Model, set *samples.Set) *mat.Dense {
 	names, rows := slices.Concat(m.Manifest.InputNames()), set.Points.RawMatrix().Rows
 	points := mat.NewDense(rows, len(names), slices.Repeat([]float64{math.NaN()}, rows*len(names)))
@@ -175,7 +181,8 @@ func validate(m *model.Model, set *samples.Set) ([]validation, error) {
 	}
 	results := make([]validation, len(scores))
 	for i, score := range scores {
-		results[i] = validation{Name: score.Name, Rows: score.Rows, Seen: score.Seen, Error: score.Error.Estimate, Bound: bounds[score.Name], Refuted: score.Refuted}
+		results[i] = validation{Name: score.Name, Rows: score.Rows, Seen: score.Seen, Error: score.Error.Estimate,
+			Bound: bounds[score.Name], Refuted: score.Refuted}
 		if score.Error.Estimate != nil {
 			results[i].AbsoluteError = new(*score.Error.Estimate * score.Error.Spread)
 		}

@@ -74,6 +74,16 @@ func TestParquetListOfRecords(t *testing.T) {
 		want: "x=[1 2] h.V=[[5 6] [7 8]]"}})
 }
 
+func TestParquetUUIDsAreKeys(t *testing.T) {
+	type run struct {
+		ID [16]byte `parquet:"id,uuid"`
+		X  float64
+	}
+	fs := files{"a.parquet": parquetFile(run{[16]byte{0: '=', 15: 1}, 2}),
+		"b.csv": "id,f\n3d000000-0000-0000-0000-000000000001,3\n"}
+	check(t, []reading{{files: fs, recipe: pick("x", "f", keyed("id")), want: "x=[2] f=[[3]]"}})
+}
+
 func TestNamesThatKeepComing(t *testing.T) {
 	const runs = 20_000
 	records := files{"a.jsonl": rows(1, runs, func(i int) string { return fmt.Sprintf(`{"x":1,"f":2,"run%d":3}`, i) })}

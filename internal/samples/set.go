@@ -2,6 +2,7 @@
 package samples
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -20,6 +21,12 @@ type File struct {
 	Name string
 	Size int64
 	Open func(context.Context) (io.ReadCloser, error)
+}
+
+// InMemory returns the file with some content.
+func InMemory(name string, data []byte) File {
+	open := func(context.Context) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }
+	return File{Name: name, Size: int64(len(data)), Open: open}
 }
 
 // Set is the samples that a recipe selects, with a row for each run.

@@ -81,7 +81,8 @@ func (d Ladder) Lift(ctx context.Context, level *Level, split design.Split, barr
 		return new(Level), nil
 	}
 	from := level.link.from
-	allowed := slices.DeleteFunc(method.All(from.Len()), func(i int) bool { return barred != nil && barred[from.Places[i]] })
+	allowed := slices.DeleteFunc(method.All(from.Len()),
+		func(i int) bool { return barred != nil && barred[from.Places[i]] })
 	if len(allowed) == 0 {
 		return new(Level), nil
 	}
@@ -90,7 +91,8 @@ func (d Ladder) Lift(ctx context.Context, level *Level, split design.Split, barr
 		return nil, err
 	}
 	cheap, own := from.at(allowed).join(below), level.at(split.Train).index()
-	cheap = cheap.at(slices.DeleteFunc(method.All(cheap.Len()), func(i int) bool { _, is := own[cheap.Places[i]]; return is }))
+	cheap = cheap.at(slices.DeleteFunc(method.All(cheap.Len()),
+		func(i int) bool { _, is := own[cheap.Places[i]]; return is }))
 	if cheap.Len() > 0 {
 		cheap.Values, err = level.link.predict(ctx, split, cheap)
 	}

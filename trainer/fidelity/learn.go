@@ -14,7 +14,8 @@ import (
 
 // learn fits a learner to runs, and lets it choose a scalar's transform.
 func learn(ctx context.Context, l method.Learner, axes []method.Axis, runs method.Runs) (*method.Predictor, error) {
-	p := &method.Problem{Axes: axes, Points: runs.Points, Values: mat.DenseCopyOf(runs.Values), Derivatives: runs.Derivatives}
+	p := &method.Problem{Axes: axes, Points: runs.Points, Values: mat.DenseCopyOf(runs.Values),
+		Derivatives: runs.Derivatives}
 	if runs.Values.RawMatrix().Cols == 1 {
 		p.Raw = mat.Col(nil, 0, runs.Values)
 	}
@@ -28,7 +29,8 @@ func learn(ctx context.Context, l method.Learner, axes []method.Axis, runs metho
 }
 
 // predict returns the predictions (rows) at points (columns) of a learner's fit to runs.
-func predict(ctx context.Context, l method.Learner, axes []method.Axis, runs method.Runs, at *mat.Dense) (*mat.Dense, error) {
+func predict(ctx context.Context, l method.Learner, axes []method.Axis, runs method.Runs,
+	at *mat.Dense) (*mat.Dense, error) {
 	predictor, err := learn(ctx, l, axes, runs)
 	if err != nil {
 		return nil, err
@@ -38,7 +40,7 @@ func predict(ctx context.Context, l method.Learner, axes []method.Axis, runs met
 
 // bestFit returns the fit to all of the runs by the learner that best predicts a fifth of them from the rest.
 func (d Ladder) bestFit(ctx context.Context, runs method.Runs) (*method.Predictor, error) {
-	split, errors := randomFolds(runs.Len())[0], make([]float64, len(d.Learners))
+	split, misfits := randomFolds(runs.Len())[0], make([]float64, len(d.Learners))
 	train, test := runs.At(split.Train), runs.At(split.Test)
 	group, testing := errgroup.WithContext(ctx)
 	for k, l := range d.Learners {
@@ -46,7 +48,7 @@ func (d Ladder) bestFit(ctx context.Context, runs method.Runs) (*method.Predicto
 			residuals, err := predict(testing, l, d.Axes, train, test.Points)
 			if err == nil {
 				residuals.Sub(residuals, test.Values)
-				errors[k] = mat.Norm(residuals, 2)
+				misfits[k] = mat.Norm(residuals, 2)
 			}
 			return err
 		})
@@ -54,7 +56,7 @@ func (d Ladder) bestFit(ctx context.Context, runs method.Runs) (*method.Predicto
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return learn(ctx, d.Learners[floats.MinIdx(errors)], d.Axes, runs)
+	return learn(ctx, d.Learners[floats.MinIdx(misfits)], d.Axes, runs)
 }
 
 // randomFolds deals five or more runs into five folds.

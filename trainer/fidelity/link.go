@@ -84,8 +84,9 @@ func (d Ladder) newLink(from, to, cheap *Level) *link {
 func uniformAxis(k int) method.Axis {
 	const degree, nodes = 12, 32
 	axis := method.Axis{
-		Variable: basis.Variable{Inputs: []int{k}, Weights: []float64{1}, Min: -1, Max: 1, Family: basis.Legendre(degree)},
-		Measure:  basis.Measure{Nodes: make([]float64, nodes), Weights: make([]float64, nodes)},
+		Variable: basis.Variable{Inputs: []int{k}, Weights: []float64{1}, Min: -1, Max: 1,
+			Family: basis.Legendre(degree)},
+		Measure: basis.Measure{Nodes: make([]float64, nodes), Weights: make([]float64, nodes)},
 	}
 	quad.Legendre{}.FixedLocations(axis.Measure.Nodes, axis.Measure.Weights, -1, 1)
 	floats.Scale(0.5, axis.Measure.Weights)
@@ -170,7 +171,8 @@ func (l *link) fitAll(ctx context.Context, wanted func(k int) bool, train []int,
 	return predictions, group.Wait()
 }
 
-// crossValidate finds the weights. It returns the blend's held-out error over that of a blend of the members that are alone.
+// crossValidate finds the weights.
+// It returns the blend's held-out error over that of a blend of the members that are alone.
 func (l *link) crossValidate(ctx context.Context, folds []design.Split) (float64, error) {
 	spread := method.Standardize(mat.DenseCopyOf(l.to.Values)).Scale
 	if spread == 0 {
@@ -191,7 +193,8 @@ func (l *link) crossValidate(ctx context.Context, folds []design.Split) (float64
 			residuals[n] = append(residuals[n], r)
 		}
 	}
-	all, first := method.All(len(l.members)), slices.IndexFunc(l.members, func(m member) bool { return m.form != alone })
+	all := method.All(len(l.members))
+	first := slices.IndexFunc(l.members, func(m member) bool { return m.form != alone })
 	_, _, without := weigh(residuals, all[:first])
 	var with float64
 	l.folds, l.members = folds, l.members[first:]
@@ -211,7 +214,8 @@ func weigh(residuals [][]*mat.Dense, members []int) (weights []float64, byFold [
 		}
 	}
 	for n, tests := range products {
-		own := blend.Weights(slices.Concat(slices.Concat(products[:n]...), slices.Concat(products[n+1:]...)), len(members))
+		others := slices.Concat(products[:n], products[n+1:])
+		own := blend.Weights(slices.Concat(others...), len(members))
 		byFold = append(byFold, own)
 		for _, product := range tests {
 			w := mat.NewVecDense(len(members), own)

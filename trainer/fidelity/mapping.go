@@ -53,7 +53,8 @@ func covariances(a, b *features) [10]float64 {
 		kernel.Dot(a.inputs, b.inputs), near, // Something is added to it.
 		kernel.Dot(a.slopes, b.slopes), kernel.Dot(a.evened, b.evened), // The inputs are shifted,
 		kernel.Dot(a.stretches, b.stretches), near * kernel.Dot(a.gradient, b.gradient), // stretched, or bent.
-		kernel.Dot(a.curvatures, b.curvatures), gaussian(a.slopes, b.slopes), // The output is blurred, or wrong where steep.
+		kernel.Dot(a.curvatures, b.curvatures), // The output is blurred,
+		gaussian(a.slopes, b.slopes),           // or wrong where it is steep.
 	}
 }
 
@@ -88,7 +89,7 @@ func newMapping(model *method.Predictor, both *Level) mapping {
 	return m
 }
 
-// differences returns a model's first and second derivatives along some axes (rows) at points (columns), by differences.
+// differences estimates a model's first and second derivatives along some axes (rows) at points (columns).
 func differences(model *method.Predictor, points *mat.Dense, axes []int) (first, second *mat.Dense) {
 	middle, moved := mat.Col(nil, 0, model.Predict(points)), mat.DenseCopyOf(points)
 	first, second = mat.NewDense(len(axes), len(middle), nil), mat.NewDense(len(axes), len(middle), nil)

@@ -53,7 +53,8 @@ func Suspects(runs method.Runs) []int {
 	return suspects
 }
 
-// fill returns the derivatives by axis and then by run, with an axis's mean for those that are absent, and which axes have any.
+// fill returns the derivatives by axis and then by run, with an axis's mean for those that are absent,
+// and which axes have any.
 func fill(runs method.Runs) (slopes [][]float64, known []bool) {
 	axes, _ := runs.Points.Dims()
 	sums, counts := make([]float64, axes), make([]float64, axes)
@@ -61,7 +62,8 @@ func fill(runs method.Runs) (slopes [][]float64, known []bool) {
 		sums[d.Axis], counts[d.Axis] = sums[d.Axis]+d.Slope, counts[d.Axis]+1
 	}
 	for k, count := range counts {
-		slopes, known = append(slopes, slices.Repeat([]float64{sums[k] / max(count, 1)}, runs.Len())), append(known, count > 0)
+		slopes = append(slopes, slices.Repeat([]float64{sums[k] / max(count, 1)}, runs.Len()))
+		known = append(known, count > 0)
 	}
 	for _, d := range runs.Derivatives {
 		slopes[d.Axis][d.Point] = d.Slope

@@ -97,7 +97,8 @@ func (p partial) shapes(weights *mat.Dense) *mat.Dense {
 		middle += s.from + s.to
 	}
 	middle /= 2 * len(p.spans)
-	gram, factor, counted := mat.NewDense(count, count, nil), mat.NewDense(count, count, nil), make([]bool, len(p.spans))
+	gram, factor := mat.NewDense(count, count, nil), mat.NewDense(count, count, nil)
+	counted := make([]bool, len(p.spans))
 	solveAt := func(knot int, expected []float64, ridge float64) {
 		for i, s := range p.spans {
 			if s.has(knot) != counted[i] {

@@ -23,8 +23,8 @@ type Feature struct {
 	register  registration
 }
 
-// Find returns the feature of some curves, given their scores on their modes. It returns nil if a few modes leave no
-// part that matters, or unless a place, a stretch and a few shapes explain the curves clearly better than as many modes.
+// Find returns the feature of some curves, given their scores on their modes. There is one if a few modes leave a part
+// that matters, and a place, a stretch and a few shapes explain the curves clearly better than as many modes.
 func Find(positions []float64, rows [][]float64, scores *mat.Dense) (found *Feature) {
 	const shapes, matters, clearGain, mostCurves = 4, 0.05, 0.8, 128
 	n, rank := scores.Dims()

@@ -47,9 +47,11 @@ func (f *Feature) Learner(r *field.Reduction, gram samples.Gram) method.Learner 
 		}
 		offset[mode] = -floats.Dot(projection.RawRowView(mode), r.Offset)
 	}
-	return method.Learner{Name: "AlignedKriging", Learn: func(ctx context.Context, p *method.Problem) (*method.Predictor, error) {
+	fit := func(ctx context.Context, p *method.Problem) (*method.Predictor, error) {
 		var scores, table mat.Dense
-		scores.Apply(func(_, mode int, v float64) float64 { return p.Scaling.Center[mode] + p.Scaling.Scale*v }, p.Values)
+		scores.Apply(func(_, mode int, v float64) float64 {
+			return p.Scaling.Center[mode] + p.Scaling.Scale*v
+		}, p.Values)
 		table.Mul(&scores, r.Modes)
 		rows := make([][]float64, table.RawMatrix().Rows)
 		for i := range rows {
@@ -62,7 +64,8 @@ func (f *Feature) Learner(r *field.Reduction, gram samples.Gram) method.Learner 
 			return nil, err
 		}
 		return learn(ctx, p, m, values, units)
-	}}
+	}
+	return method.Learner{Name: "AlignedKriging", Learn: fit}
 }
 
 // describe gives the motion its shapes. It returns each curve's place, stretch and weights (rows), and about
@@ -99,7 +102,8 @@ func (f *Feature) describe(m *model.Motion, rows [][]float64) (values *mat.Dense
 }
 
 // learn fits one Gaussian process to the values, each weighed by its unit.
-func learn(ctx context.Context, p *method.Problem, m *model.Motion, values *mat.Dense, units []float64) (*method.Predictor, error) {
+func learn(ctx context.Context, p *method.Problem, m *model.Motion, values *mat.Dense,
+	units []float64) (*method.Predictor, error) {
 	values.Apply(func(_, k int, v float64) float64 { return v * units[k] }, values)
 	q := *p
 	q.Values, q.Scaling, q.Noise = values, method.Standardize(values), 0

@@ -120,7 +120,8 @@ func average(curves []curve) *template {
 	for i := range curves {
 		low, high = min(low, curves[i].phase(0)), max(high, curves[i].phase(1))
 	}
-	s := &template{first: low, values: make([]float64, min(int(2*(high-low)*float64(len(curves[0].values)))+2, mostKnots))}
+	knots := min(int(2*(high-low)*float64(len(curves[0].values)))+2, mostKnots)
+	s := &template{first: low, values: make([]float64, knots)}
 	s.step = (high - low) / float64(len(s.values)-1)
 	for knot := range s.values {
 		var sum, total float64

@@ -136,6 +136,11 @@ func (l leaf) converter(w *Words) func(parquet.Value) float64 {
 	switch logical := cmp.Or(stored.LogicalType(), &format.LogicalType{}).Value.(type) {
 	case *format.TimestampType, *format.DateType, *format.TimeType:
 		return none
+	case *format.UUIDType:
+		return func(v parquet.Value) float64 {
+			b := v.ByteArray()
+			return w.Cell(fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]))
+		}
 	case *format.Float16Type:
 		return func(v parquet.Value) float64 { return npy.Half(binary.LittleEndian.Uint16(v.ByteArray())) }
 	case *format.DecimalType:
