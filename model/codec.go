@@ -18,6 +18,8 @@ import (
 type structure struct {
 	Outputs  []outline `json:"outputs"`
 	Failures *Kernel   `json:"failures,omitempty"`
+	// Aliases gives, for each array of centres that is left out, the name of an equal one that is stored.
+	Aliases map[string]string `json:"aliases,omitempty"`
 }
 
 // outline is what an Expansion holds beside its arrays.
@@ -41,12 +43,12 @@ func (m *Model) Encode() (map[string][]byte, error) {
 	arrays := new(npz.Writer)
 	addMatrix(arrays, "points", m.Points)
 	if s.Failures = m.Failures; m.Failures != nil {
-		addMatrix(arrays, "failures/centres", m.Failures.Centres)
 		addMatrix(arrays, "failures/coefficients", m.Failures.Coefficients)
 	}
 	for k := range m.Expansions {
-		s.Outputs = append(s.Outputs, m.Expansions[k].encode(arrays, fmt.Sprintf("%d/", k)))
+		s.Outputs = append(s.Outputs, m.Expansions[k].encode(arrays, outputPrefix(k)))
 	}
+	s.Aliases = m.addCentres(arrays)
 	text, err := json.Marshal(s)
 	if err != nil {
 		return nil, fmt.Errorf("encoding %s: %w", manifest.Structure, err)
@@ -79,7 +81,6 @@ func (e *Expansion) encode(w *npz.Writer, prefix string) outline {
 	addMatrix(w, prefix+"heldout/actualCurves", e.HeldOut.ActualCurves)
 	addMatrix(w, prefix+"heldout/predictedCurves", e.HeldOut.PredictedCurves)
 	for i := 0; e.Blend != nil && i < len(e.Blend.Kernels); i++ {
-		addMatrix(w, kernelPrefix(prefix, i)+"centres", e.Blend.Kernels[i].Centres)
 		addMatrix(w, kernelPrefix(prefix, i)+"coefficients", e.Blend.Kernels[i].Coefficients)
 		if m := e.Blend.Kernels[i].Motion; m != nil {
 			addMatrix(w, kernelPrefix(prefix, i)+"shapes", m.Shapes)
@@ -87,7 +88,6 @@ func (e *Expansion) encode(w *npz.Writer, prefix string) outline {
 		}
 	}
 	if d := e.Deviation; d != nil {
-		addMatrix(w, prefix+"deviation/centres", d.Centres)
 		npz.Add(w, prefix+"deviation/residuals", d.Residuals)
 		npz.Add(w, prefix+"deviation/profile", d.Profile)
 	}
@@ -108,6 +108,8 @@ func (e *Expansion) encode(w *npz.Writer, prefix string) outline {
 	return o
 }
 
+func outputPrefix(k int) string { return fmt.Sprintf("%d/", k) }
+
 func layerPrefix(prefix string, i int) string { return fmt.Sprintf("%slayers/%d/", prefix, i) }
 
 func kernelPrefix(prefix string, i int) string { return fmt.Sprintf("%skernels/%d/", prefix, i) }
@@ -123,12 +125,15 @@ func decode(m *manifest.Manifest, text, archive []byte) (*Model, error) {
 	}
 	model := &Model{Manifest: *m, Points: takeMatrix(arrays, "points"), Expansions: make([]Expansion, len(s.Outputs))}
 	if model.Failures = s.Failures; s.Failures != nil {
-		s.Failures.Centres, s.Failures.Coefficients = takeMatrix(arrays, "failures/centres"), takeMatrix(arrays, "failures/coefficients")
+		s.Failures.Coefficients = takeMatrix(arrays, "failures/coefficients")
 	}
 	for k, o := range s.Outputs {
-		if err := errors.Join(model.Expansions[k].decode(o, arrays, fmt.Sprintf("%d/", k)), arrays.Err()); err != nil {
+		if err := errors.Join(model.Expansions[k].decode(o, arrays, outputPrefix(k)), arrays.Err()); err != nil {
 			return nil, fmt.Errorf("%s: output %d: %w", manifest.Arrays, k, err)
 		}
+	}
+	if model.takeCentres(arrays, s.Aliases); arrays.Err() != nil {
+		return nil, fmt.Errorf("%s: %w", manifest.Arrays, arrays.Err())
 	}
 	return model, model.Check()
 }
@@ -160,14 +165,14 @@ func (e *Expansion) decode(o outline, r *npz.Reader, prefix string) error {
 	}
 	for i := 0; e.Blend != nil && i < len(e.Blend.Kernels); i++ {
 		k := &e.Blend.Kernels[i]
-		k.Centres, k.Coefficients = takeMatrix(r, kernelPrefix(prefix, i)+"centres"), takeMatrix(r, kernelPrefix(prefix, i)+"coefficients")
+		k.Coefficients = takeMatrix(r, kernelPrefix(prefix, i)+"coefficients")
 		if m := k.Motion; m != nil {
 			m.Shapes, m.Projection = takeMatrix(r, kernelPrefix(prefix, i)+"shapes"), takeMatrix(r, kernelPrefix(prefix, i)+"projection")
 		}
 	}
 	if d := e.Deviation; d != nil {
-		d.Centres = takeMatrix(r, prefix+"deviation/centres")
-		d.Residuals, d.Profile = npz.Vector[float64](r, prefix+"deviation/residuals"), npz.Vector[float64](r, prefix+"deviation/profile")
+		d.Residuals = npz.Vector[float64](r, prefix+"deviation/residuals")
+		d.Profile = npz.Vector[float64](r, prefix+"deviation/profile")
 	}
 	factors, rows, columns := npz.Matrix[int32](r, prefix+"factors")
 	for i := range rows {

@@ -97,6 +97,24 @@ func TestEverythingRoundTrips(t *testing.T) {
 	}
 }
 
+func TestEqualCentresAreStoredAndLoadedOnce(t *testing.T) {
+	m := storable()
+	before := len(save(t, m)[manifest.Arrays].Data)
+	m.Expansions[6].Deviation.Centres = mat.DenseCopyOf(m.Expansions[5].Blend.Kernels[1].Centres)
+	files := save(t, m)
+	got, err := model.LoadFS(files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	centres := got.Expansions[6].Deviation.Centres
+	if centres != got.Expansions[5].Blend.Kernels[1].Centres || !mat.Equal(centres, m.Expansions[6].Deviation.Centres) {
+		t.Error("the two processes do not share their centres")
+	}
+	if after := len(files[manifest.Arrays].Data); after >= before {
+		t.Errorf("the arrays take %d bytes, and took %d", after, before)
+	}
+}
+
 func TestDamagedFilesAreCorrupt(t *testing.T) {
 	for _, name := range []string{manifest.Name, manifest.Structure, manifest.Arrays} {
 		for damage, apply := range map[string]func([]byte) []byte{

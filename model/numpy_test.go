@@ -31,6 +31,7 @@ print(json.dumps(np.hstack([evaluate(sys.argv[1], x, k) for k in range(7)]).rave
 	for k := 5; k < 7; k++ {
 		m.Expansions[k] = modeltest.Blended(rand.New(rand.NewPCG(5, 6)), m.Expansions[k], len(law.CoordinatesOf(m.Manifest.Inputs)))
 	}
+	m.Expansions[6].Blend.Kernels[1].Centres = m.Expansions[5].Blend.Kernels[0].Centres // stored under an alias
 	m.Expansions[2].Network = nil
 	m.Expansions[2].Transform = m.Expansions[0].Transform
 	m.Expansions[2].Transform.Kind, m.Expansions[2].Transform.Min = recipe.TransformReciprocal, 0.1

@@ -71,7 +71,8 @@ def evaluate(folder: str, x: Array, k: int = 0) -> Array:
     if manifest["format"] > 2:
         raise NotImplementedError(f"{folder} has format {manifest['format']}, which is newer than this program")
     paths = {name: Path(folder, file["key"]) for name, file in manifest["files"].items()}
-    output, arrays = json.loads(paths["model.json"].read_bytes())["outputs"][k], np.load(paths["model.npz"])
+    structure, arrays = json.loads(paths["model.json"].read_bytes()), np.load(paths["model.npz"])
+    output, aliases = structure["outputs"][k], structure.get("aliases", {})
     blend = output.get("blend", {"constant": 0, "polynomial": 1})
     if f"{k}/layers/0/starts" in arrays or any("motion" in kernel for kernel in blend.get("kernels", [])):
         raise NotImplementedError(f"output {k} of {folder} is a network or has a moving front; use its model.onnx")
@@ -83,7 +84,8 @@ def evaluate(folder: str, x: Array, k: int = 0) -> Array:
         terms[term] *= polynomial(output["variables"][variable], degree, t)
     y = blend["constant"] + blend["polynomial"] * undo(terms.T @ coefficients, output["transform"])
     for i, kernel in enumerate(blend.get("kernels", [])):
-        centres, weights = (arrays[f"{k}/kernels/{i}/{name}"] for name in ("centres", "coefficients"))
+        names = [f"{k}/kernels/{i}/{name}" for name in ("centres", "coefficients")]
+        centres, weights = (arrays[aliases.get(name, name)] for name in names)
         v = undo(kernel["mean"] + correlations(kernel, t, centres) @ weights.T, kernel["transform"])
         y += kernel["weight"] * v.clip(*kernel.get("clamp", UNBOUNDED))
     if f"{k}/offset" in arrays:
