@@ -78,8 +78,11 @@ func (a *app) readPoints(cmd *cobra.Command, m *model.Model, arg string) (*mat.D
 			return nil, fault.Errorf(fault.InvalidSamples, "%s: point %d: %w", file.Name, i+1, err)
 		}
 	}
-	warnOutside(cmd, m, points, "point")
-	return points, nil
+	if points.PassedOver > 0 {
+		warnf(cmd, "%s line %d holds no point, so the points are fewer than the lines", file.Name, points.PassedOver)
+	}
+	warnOutside(cmd, m, points.Dense, "point")
+	return points.Dense, nil
 }
 
 // prediction is the table that predict writes: the outputs' values, and then any extra columns.

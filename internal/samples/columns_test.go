@@ -130,3 +130,18 @@ func TestEntriesAreCleanedAsHeadersAre(t *testing.T) {
 		t.Errorf("got %v", points.RawRowView(0))
 	}
 }
+
+// A user who lays the answers beside the points must hear of a line that has none.
+func TestPointsTellOfALineThatIsPassedOver(t *testing.T) {
+	for content, want := range map[string]int{
+		"a,b\n1,2\n,\n3,4\n":             3,
+		"a,b\n1,2\nto do\n3,4\n":         3,
+		"id,a,b\np,1,2\n#2,5,6\nq,3,4\n": 3,
+		"Wing\na,b\nm,s\n1,2\n3,4\n\n":   0,
+	} {
+		points := must(samples.ReadPoints(t.Context(), files{"p.csv": content}.list()[0], modelOf("a", "b")))
+		if points.PassedOver != want {
+			t.Errorf("%q: got line %d, want %d", content, points.PassedOver, want)
+		}
+	}
+}

@@ -13,11 +13,18 @@ import (
 	"example.com/surrogate-operator/model/manifest"
 )
 
+// Points are those of a file, as rows.
+type Points struct {
+	*mat.Dense
+	// PassedOver is a line below the header that gave no point, or 0.
+	PassedOver int
+}
+
 // ReadPoints returns the points (rows) in a file, with a column for each of a model's inputs, and then one for each of
 // its constants, which is NaN where the file gives none. A category is the index of its level, or manifest.Unseen.
 // Other columns are ignored, and a file without a header must have just the inputs, in order. Every row must have every
 // input, so that the answers line up with the rows.
-func ReadPoints(ctx context.Context, f File, m *manifest.Manifest) (*mat.Dense, error) {
+func ReadPoints(ctx context.Context, f File, m *manifest.Manifest) (*Points, error) {
 	inputs, constants := m.InputNames()
 	names := slices.Concat(inputs, constants)
 	spellings := mapped(names, table.CleanName)
@@ -56,7 +63,13 @@ func ReadPoints(ctx context.Context, f File, m *manifest.Manifest) (*mat.Dense, 
 			return nil, inFile(f.Name, err)
 		}
 	}
-	return points, nil
+	passedOver := src.Skipped.Last
+	if len(src.Gaps) > 0 {
+		passedOver = src.Gaps[0]
+	} else if passedOver <= max(src.HeaderLine, src.UnitsLine) {
+		passedOver = 0
+	}
+	return &Points{points, passedOver}, nil
 }
 
 // pointSource returns the one file as a source, with the names of the inputs if it has none of its own.
