@@ -25,12 +25,12 @@ func (s *session) evaluate(c *call, r *reply) error {
 	width := inputs + len(m.Manifest.Constants)
 	given := mat.NewDense(c.Rows, width, s.window[:c.Rows*width])
 	for column, levels := range c.Levels {
-		places := make([]float64, len(levels))
+		indices := make([]float64, len(levels))
 		for i, level := range levels {
-			places[i] = samples.LevelIndex(&m.Manifest, column, level)
+			indices[i] = samples.LevelIndex(&m.Manifest, column, level)
 		}
 		for j := range c.Rows {
-			given.Set(j, column, places[int(given.At(j, column))])
+			given.Set(j, column, indices[int(given.At(j, column))])
 		}
 	}
 	points, outside := given.Slice(0, c.Rows, 0, inputs).(*mat.Dense), flagOutside(m, given)

@@ -71,20 +71,20 @@ func checkPlaces(usual *piece) error {
 
 // reorder puts a piece's columns in the order that the usual one has their names in.
 func (r *reader) reorder(p, usual *piece) {
-	places := map[string][]int{}
+	byName := map[string][]int{}
 	for column := range columns(p.spans) {
 		name := fold(p.columnName(column))
-		places[name] = append(places[name], column)
+		byName[name] = append(byName[name], column)
 	}
 	var spans []span
 	for column := range columns(usual.spans) {
 		name := fold(usual.columnName(column))
-		if len(places[name]) == 0 {
+		if len(byName[name]) == 0 {
 			r.blame(p.file, 0, "field %q has the column %q in %s, but not here; "+
 				"every run must give it on the same mesh", p.of.name, usual.columnName(column), usual.Name)
 			return
 		}
-		spans, places[name] = extend(spans, places[name][0], places[name][0]+1), places[name][1:]
+		spans, byName[name] = extend(spans, byName[name][0], byName[name][0]+1), byName[name][1:]
 	}
 	p.spans = spans
 }

@@ -33,13 +33,13 @@ func commonest[T any, K comparable](items []T, vote func(T) (K, int)) (best T) {
 
 // groupBy returns the items that share a label, in the order in which the labels first appear.
 func groupBy[T any, K comparable](items []T, label func(T) K) (groups [][]T) {
-	places := map[K]int{}
+	indices := map[K]int{}
 	for _, item := range items {
 		key := label(item)
-		if _, ok := places[key]; !ok {
-			places[key], groups = len(groups), append(groups, nil)
+		if _, ok := indices[key]; !ok {
+			indices[key], groups = len(groups), append(groups, nil)
 		}
-		groups[places[key]] = append(groups[places[key]], item)
+		groups[indices[key]] = append(groups[indices[key]], item)
 	}
 	return groups
 }
@@ -62,12 +62,12 @@ func mapped[T, U any](items []T, of func(T) U) []U {
 	return results
 }
 
-// pick returns the values at the given places, or nil if there are no values.
-func pick[T any](values []T, places []int) []T {
+// pick returns the values at the given indices, or nil if there are no values.
+func pick[T any](values []T, indices []int) []T {
 	if values == nil {
 		return nil
 	}
-	return mapped(places, func(i int) T { return values[i] })
+	return mapped(indices, func(i int) T { return values[i] })
 }
 
 // series returns so many numbers, counting from the first.

@@ -38,24 +38,24 @@ func ReadPoints(ctx context.Context, f File, m *manifest.Manifest) (*Points, err
 		return nil, inFile(f.Name, err)
 	}
 	// A column that is spelt exactly as one name is not a loose match for another.
-	places, own := map[search][]int{}, map[string]bool{}
+	byName, own := map[search][]int{}, map[string]bool{}
 	for _, name := range spellings {
 		own[name] = true
 	}
 	for column := range src.size() {
 		name := src.columnName(column)
 		for m := exactly; m == exactly || m <= withoutUnits && !own[name]; m++ {
-			places[search{m.spelling(name), m}] = append(places[search{m.spelling(name), m}], column)
+			byName[search{m.spelling(name), m}] = append(byName[search{m.spelling(name), m}], column)
 		}
 	}
 	points := mat.NewDense(len(src.Rows), len(names), nil)
 	for k, name := range spellings {
 		var found []int
 		for m := exactly; m <= withoutUnits && found == nil; m++ {
-			found = places[search{min(m, anyCase).spelling(name), m}]
+			found = byName[search{min(m, anyCase).spelling(name), m}]
 		}
 		if bare := withoutUnits.spelling(name); found == nil { // The model has "T [K]", and the file "T".
-			found = places[search{bare, withoutUnits}]
+			found = byName[search{bare, withoutUnits}]
 		}
 		if found == nil && k >= len(inputs) {
 			points.SetCol(k, slices.Repeat([]float64{math.NaN()}, len(src.Rows)))

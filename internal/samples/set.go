@@ -48,8 +48,8 @@ type Set struct {
 	Data manifest.Data
 }
 
-// Input is one input column and its declared law, if any. A column of text has a categorical
-// law, declared or not, and a categorical law always lists its levels.
+// Input is one input column and its declared distribution, if any.
+// That of a column of text is categorical, declared or not, and a categorical one always lists its levels.
 type Input struct {
 	Name string
 	Law  recipe.Law
@@ -74,8 +74,7 @@ type Output struct {
 	Gradients [][]float64
 	// Coordinates holds the position of each of a curve's values along it.
 	Coordinates []float64
-	// ResamplingError is the root-mean-square error, in the field's norm, of putting the runs' curves on those
-	// positions.
+	// ResamplingError is the root-mean-square error, in the field's norm, of putting the curves on those.
 	ResamplingError float64
 }
 

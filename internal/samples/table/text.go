@@ -213,16 +213,16 @@ func (p *parser) readTables() (all []*Table) {
 
 // extend adds the rows of a later section, whose columns are matched to the table's by name.
 func (t *Table) extend(more *Table, budget *Budget) error {
-	places := map[string][]int{}
+	byName := map[string][]int{}
 	for column, b := range t.Blocks {
-		places[b.Name] = append(places[b.Name], column)
+		byName[b.Name] = append(byName[b.Name], column)
 	}
 	columns, width := make([]int, len(more.Blocks)), len(t.Blocks)
 	for i, b := range more.Blocks {
-		if len(places[b.Name]) == 0 {
-			places[b.Name], t.Blocks = []int{len(t.Blocks)}, append(t.Blocks, b)
+		if len(byName[b.Name]) == 0 {
+			byName[b.Name], t.Blocks = []int{len(t.Blocks)}, append(t.Blocks, b)
 		}
-		columns[i], places[b.Name] = places[b.Name][0], places[b.Name][1:]
+		columns[i], byName[b.Name] = byName[b.Name][0], byName[b.Name][1:]
 		own := &t.Blocks[columns[i]]
 		if own.Unit = cmp.Or(own.Unit, b.Unit); UnitsDiffer(own.Unit, b.Unit) {
 			return InvalidAt(more.UnitsLine, "it gives %q in %s, but the rows above have it in %s; "+
