@@ -32,9 +32,6 @@ type selector struct {
 func newSelectors(r recipe.Samples) (selectors []*selector) {
 	add := func(role manifest.Role, name, pattern, file string) *selector {
 		s := &selector{role: role, name: name, pattern: cmp.Or(pattern, name), file: file, loosest: anyCase}
-		if !isPattern(s.pattern) {
-			s.pattern = table.CleanName(s.pattern)
-		}
 		s.byName, s.byFold, selectors = map[string]*variable{}, map[string]*variable{}, append(selectors, s)
 		return s
 	}
@@ -55,6 +52,11 @@ func newSelectors(r recipe.Samples) (selectors []*selector) {
 	}
 	if r.Fidelity != nil {
 		add(manifest.RoleFidelity, r.Fidelity.Column, "", "")
+	}
+	for _, s := range selectors {
+		if !isPattern(s.pattern) {
+			s.pattern = table.CleanName(s.pattern) // as the names in a header are
+		}
 	}
 	return selectors
 }

@@ -74,7 +74,7 @@ type Output struct {
 	Gradients [][]float64
 	// Coordinates holds the position of each of a curve's values along it.
 	Coordinates []float64
-	// ResamplingError is the root-mean-square error, in the field's norm, of putting the curves on those.
+	// ResamplingError is the root-mean-square error, in the field's norm, of resampling the curves.
 	ResamplingError float64
 }
 
