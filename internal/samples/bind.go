@@ -83,7 +83,7 @@ func (r *reader) take(s *selector, src *source, owners []*selector, reserved []i
 		switch owner := owners[column]; {
 		case s.isLabel():
 			p.spans = extend(p.spans, column, column+1)
-		case s.pattern == "*" && src.Partial:
+		case s.pattern == "*" && src.Partial: // It must not take some of the columns for all of them.
 		case owner != nil && (!shares || owner.input != nil):
 		case pattern && slices.Contains(reserved, src.blockOf(column)):
 		case s.pattern == "*" && (column == key || s.isField() && !src.isFieldValue(column)):
