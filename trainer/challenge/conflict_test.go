@@ -64,6 +64,17 @@ func TestWhatConflicts(t *testing.T) {
 		"two in inches":             {func(_ int, x []float64, _ *float64) { x[0], x[1] = x[0]/25.4, x[1]/25.4 }, `x1 times 25.4 and x2 times 25.4$`, false},
 		"a simulator's new version": {func(_ int, _ []float64, y *float64) { *y *= 1.05 }, `and 15 more: .* earlier runs around it`, true},
 
+		"one of them, far out in a tail": {func(line int, x []float64, y *float64) {
+			if line == 7 {
+				x[0] = 9
+				*y = 1000 * simulate(x)
+			}
+		}, `line 7: .* out of all scale`, false},
+
+		"a wider range, where the output soars": {func(_ int, x []float64, y *float64) {
+			x[0] += 1.5
+			*y = 300 * simulate(x)
+		}, "", true},
 		"one run in a new regime": {only(9, func(y float64) float64 { return 2.7 * y }), "", true},
 		"a wider range, with a jump in it": {func(_ int, x []float64, y *float64) {
 			x[0] += 1

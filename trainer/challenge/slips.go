@@ -19,7 +19,7 @@ func (c *contest) slips() (found []finding) {
 	if !c.anchored() {
 		return nil
 	}
-	s, harmed := c.newSleuth(), c.harmed()
+	s, harmed := c.newBaseline(), c.harmed()
 	for _, file := range c.fresh.byFile() {
 		suspects, cause := s.convertedInputs(file)
 		if suspects == nil && harmed {
@@ -36,8 +36,8 @@ func (c *contest) slips() (found []finding) {
 	return found
 }
 
-// sleuth knows what the old runs look like.
-type sleuth struct {
+// baseline is what the old runs look like.
+type baseline struct {
 	*contest
 	// low and high are the ends of each input's range among the earlier model's samples.
 	low, high []float64
@@ -49,8 +49,8 @@ type sleuth struct {
 	last map[string]int
 }
 
-func (c *contest) newSleuth() sleuth {
-	s := sleuth{contest: c, span: c.earlier.Error.Spread, last: map[string]int{}}
+func (c *contest) newBaseline() baseline {
+	s := baseline{contest: c, span: c.earlier.Error.Spread, last: map[string]int{}}
 	for k := range c.Manifest.Inputs {
 		x := mat.Col(nil, k, c.Points)
 		s.low, s.high = append(s.low, floats.Min(x)), append(s.high, floats.Max(x))
@@ -68,7 +68,7 @@ func (c *contest) newSleuth() sleuth {
 	return s
 }
 
-func (s sleuth) lastValue(r run) float64 {
+func (s baseline) lastValue(r run) float64 {
 	values := s.data.Values[r.row]
 	return values[len(values)-1]
 }
@@ -78,11 +78,13 @@ func significantDigits(x float64) int {
 	return len(strings.Replace(mantissa, ".", "", 1))
 }
 
+// A value is out of scale at so many times the whole range.
+const outOfScale = 20
+
 // slip says what has befallen the output of a surprising run, or nothing if its value may well be true.
-func (s sleuth) slip(r run) string {
-	// A value is out of scale at so many times the whole range. A power of ten is
-	// no coincidence if it leaves less than this share of the value unexplained.
-	const outOfScale, closely = 20, 0.05
+func (s baseline) slip(r run) string {
+	// A power of ten is no coincidence if it leaves less than this share of the value unexplained.
+	const closely = 0.05
 	point, actual := method.Rows(s.points, []int{r.row}), s.data.Values[r.row]
 	predicted := s.PredictOutput(s.output, point).RawRowView(0)
 	size, name := floats.Norm(predicted, 2), s.earlier.Name
@@ -98,15 +100,22 @@ func (s sleuth) slip(r run) string {
 	case factor != 1 && floats.Distance(rescaled, predicted, 2) < closely*size &&
 		s.distances(s.output, point, s.data.Gram, [][]float64{rescaled})[0] <= s.usual:
 		return fmt.Sprintf("%s, which is a factor of %g, as if in another unit", seen, factor)
-	case r.before > outOfScale*s.span && floats.Norm(actual, 2) > outOfScale*size && s.within(r):
+	case r.before > outOfScale*s.span && floats.Norm(actual, 2) > outOfScale*size && !s.borneOut(r):
 		return seen + ", which is out of all scale"
 	}
 	return ""
 }
 
+// borneOut reports whether a run lies past the earlier range, where anything may happen,
+// and another group's run is of its scale. One run alone cannot show that it is right.
+func (s baseline) borneOut(r run) bool {
+	alike := func(o run) bool { return o.group != r.group && outOfScale*o.before > r.before }
+	return !s.within(r) && slices.ContainsFunc(s.fresh, alike)
+}
+
 // cut reports whether a run ends its file with a number that has lost digits.
 // A round number that other runs have too is a limit of the simulator's.
-func (s sleuth) cut(r run) bool {
+func (s baseline) cut(r run) bool {
 	const lost = 2
 	value := s.lastValue(r)
 	row, inFile := s.last[r.File]
@@ -115,12 +124,12 @@ func (s sleuth) cut(r run) bool {
 }
 
 // covers reports whether x is within an input's range, or as near it as further samples may be expected to fall.
-func (s sleuth) covers(input int, x float64) bool {
+func (s baseline) covers(input int, x float64) bool {
 	margin := (s.high[input] - s.low[input]) / 4
 	return s.Manifest.Inputs[input].Levels() != nil || x >= s.low[input]-margin && x <= s.high[input]+margin
 }
 
-func (s sleuth) within(r run) bool {
+func (s baseline) within(r run) bool {
 	for k, x := range s.points.RawRowView(r.row) {
 		if !s.covers(k, x) {
 			return false
@@ -160,7 +169,7 @@ var conversions = func() []conversion {
 
 // convertedInputs returns the runs of a file that lie outside the earlier
 // range, if converting inputs to another unit makes ordinary runs of them.
-func (s sleuth) convertedInputs(file runs) (runs, string) {
+func (s baseline) convertedInputs(file runs) (runs, string) {
 	strays := file.where(func(r run) bool { return !s.within(r) })
 	if len(strays) == 0 || s.errorRatio() == 0 {
 		return nil, ""
