@@ -8,6 +8,8 @@ import (
 
 	"example.com/surrogate-operator/internal/fault"
 	"example.com/surrogate-operator/internal/samples"
+	"example.com/surrogate-operator/model"
+	"example.com/surrogate-operator/model/manifest"
 )
 
 // LimitMemory has the garbage collector keep the heap within the container's
@@ -18,36 +20,63 @@ func LimitMemory() {
 }
 
 // containerMemory returns the container's limit, or 0 if there is none.
-func containerMemory() uint64 {
+func containerMemory() int64 {
 	limit, _ := memlimit.FromCgroup()
-	return limit
+	return int64(limit)
 }
 
-// checkMemory refuses samples that are too large for the limit, before any time is spent on fitting them.
-// It counts only the samples and the results that are kept for each, so a fit that it lets start may still need more.
-func checkMemory(set *samples.Set, limit uint64) error {
-	// Each run of an output has a slice. A scalar's model also keeps the value and its held-out results.
-	const perRun, perValue, perResult = 24, 8, 40
-	var needed uint64
-	for _, o := range set.Outputs {
-		size := perRun + perValue*len(o.Columns)
-		if o.Columns == nil {
-			size = perRun + perValue + perResult
-		}
-		needed += uint64(size) * uint64(len(o.Values))
+// checkMemory refuses samples that cannot be trained on within the limit, before any time is spent on fitting them.
+// The current model, which may be nil, stays in memory beside them.
+func checkMemory(set *samples.Set, current *model.Model, limit int64) error {
+	// workingMemory is about what the fits themselves and the report take.
+	const workingMemory = 512 << 20
+	need := trainingBytes(set)
+	if current != nil {
+		held := current.Manifest.Files[manifest.Arrays].Size
+		need = need.plus(held, held)
 	}
-	if limit == 0 || needed <= limit {
+	if limit == 0 || need.least <= limit {
 		return nil
 	}
 	return fault.Errorf(fault.LimitExceeded,
 		"%d runs of %d outputs need over %d MiB of memory, and the limit is %d MiB; model fewer outputs at once, "+
 			"or raise the limit (a Surrogate's trainer.resources.limits.memory) to about %d MiB",
-		set.Points.RawMatrix().Rows, len(set.Outputs), needed>>20, limit>>20, (needed+needed/2)>>20+workingMemory)
+		set.Points.RawMatrix().Rows, len(set.Outputs), need.least>>20, limit>>20, (need.most*5/4+workingMemory)>>20)
+}
+
+// size is a range of bytes. Only the fit tells how many kernels an output keeps, and how many modes a field has.
+type size struct{ least, most int64 }
+
+func (s size) plus(least, most int64) size { return size{s.least + least, s.most + most} }
+
+// trainingBytes is about what the samples and the model take at the peak of a training.
+func trainingBytes(set *samples.Set) (total size) {
+	// Each run of an output has a slice, and the model keeps its held-out results.
+	const perRun, perValue = 56, 8
+	// A field's deviation is learnt from so many whole residuals and predictions.
+	const residuals = 64
+	for _, o := range set.Outputs {
+		runs, width := int64(len(o.Values)), int64(len(o.Columns))
+		held, stored := perRun*runs+perValue*width*(runs+min(2*runs, residuals)), storedBytes(set, o)
+		total = total.plus(held+stored.least, held+stored.most)
+	}
+	return total
+}
+
+// storedBytes is about what an output takes in the artifact.
+func storedBytes(set *samples.Set, o samples.Output) size {
+	const perRun, perValue = 36, 8
+	// An output has up to so many kernels, of so many centres, and so much of terms and text.
+	const kernels, kernelCentres, structure = 3, 2048, 64 << 10
+	// A field has at least one mode, its mean, its deviation's profile, and 8 held-out curves with their predictions.
+	const curves = 19
+	runs, width := int64(len(o.Values)), int64(len(o.Columns))
+	centre := perValue * int64(len(set.Inputs)+1)
+	least := perRun*runs + centre*min(runs, model.MaxDeviationCentres) + perValue*width*curves
+	return size{least, least + kernels*centre*min(runs, kernelCentres) + perValue*width*runs + structure}
 }
 
 const (
-	// workingMemory is about what two cores' fits need beside the samples, in MiB.
-	workingMemory = 512
 	// heapSlack is about how much garbage may gather beside large samples.
 	heapSlack = 40 << 20
 	// largeModel is the size of the arrays above which an artifact does not repeat them as ONNX.

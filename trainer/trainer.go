@@ -107,7 +107,7 @@ func (t Trainer) fit(ctx context.Context, task Task) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkMemory(set, containerMemory()); err != nil {
+	if err := checkMemory(set, task.Current, containerMemory()); err != nil {
 		return nil, err
 	}
 	t.Observer.Progress(Fitting, 0, 0)

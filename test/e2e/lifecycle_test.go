@@ -15,6 +15,7 @@ import (
 
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/api/v1alpha1"
+	"example.com/surrogate-operator/internal/fault"
 )
 
 func TestOutOfMemoryIsExplainedAndMoreMemoryRetries(test *testing.T) {
@@ -31,6 +32,32 @@ func TestOutOfMemoryIsExplainedAndMoreMemoryRetries(test *testing.T) {
 	t.surrogate.Spec.Trainer.Resources.Limits.Memory = quantity("1Gi")
 	t.apply()
 	t.awaitModel(100)
+}
+
+func TestSamplesTooLargeForTheLimitAreRefusedWithTheMemoryToAskFor(test *testing.T) {
+	test.Parallel()
+	t := newTenant(test, "borehole")
+	// Each output's model keeps every point, so these take far more to train on than to read.
+	const runs, inputs, outputs = 500, 200, 500
+	var text []byte
+	for k := range inputs + outputs {
+		text = fmt.Appendf(text, "%c%d,", "xf"[min(k/inputs, 1)], k)
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	for range runs {
+		text[len(text)-1] = '\n'
+		for range inputs + outputs {
+			text = fmt.Appendf(text, "%.4f,", random.Float64())
+		}
+	}
+	text[len(text)-1] = '\n'
+	t.Put("runs/borehole/many.csv", text)
+	t.set.Spec.Inputs, t.set.Spec.Outputs = []recipe.Input{{Name: "x*"}}, []recipe.Output{{Name: "f*"}}
+	t.surrogate.Spec.Trainer.Resources.Limits.Memory = quantity("256Mi")
+	t.apply()
+	message := t.awaitReason(v1alpha1.Stalled, string(fault.LimitExceeded))
+	t.contains(message, "500 runs of 500 outputs need over", "the limit is 256 MiB", "resources.limits.memory) to about")
+	t.Log(message)
 }
 
 // wideField is a table whose every column but the first is one digit, a step function of x.
