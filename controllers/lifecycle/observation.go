@@ -1,4 +1,4 @@
-// Package lifecycle decides what becomes of a Surrogate. It does no I/O and
+// Package lifecycle decides what becomes of a Surrogate, a SampleSet or a Campaign. It does no I/O and
 // reads no clock: Decide turns an Observation into a Plan, and Report turns the
 // Observation, as the Plan left it, into a status.
 package lifecycle
@@ -94,7 +94,7 @@ const (
 	Failed
 )
 
-// Job is a Surrogate's one Job, with the values that the Observation had when it was created.
+// Job is the state of one. A trainer's has the values that the Observation had when it was created.
 type Job struct {
 	UID                                   string
 	Revision, Spec, Trainer, Image, Retry string

@@ -175,11 +175,15 @@ func (o Observation) inUse() []string {
 
 // best is the revision of this spec with the smallest bound, and the newest such.
 // Its own bound counts even if it is refuted, since the runs that refuted it may be what is wrong.
+// The bounds are relative, since each is of its revision's worst output, and their units may differ.
 func (o Observation) best() string {
 	best, least := "", math.Inf(1)
 	for _, s := range o.Folder.Revisions {
-		if o.ofThisSpec(s.Revision) && absolute(s.Manifest.Error) < least {
-			best, least = s.Revision, absolute(s.Manifest.Error)
+		if !o.ofThisSpec(s.Revision) {
+			continue
+		}
+		if bound := s.Manifest.Error.Bound; bound != nil && *bound < least {
+			best, least = s.Revision, *bound
 		}
 	}
 	return best

@@ -349,6 +349,14 @@ func TestHistory(t *testing.T) {
 			}
 			w.wantStored("r4 r1")
 		},
+		"spares the best, whichever output is each one's worst": func(w *world) {
+			w.spec.HistoryLimit = 1
+			inSmallUnits := model(0.5)
+			inSmallUnits.Error.Spread = 1e-6
+			w.train("r2", inSmallUnits)
+			w.train("r3", model(0.5))
+			w.wantStored("r3 r1")
+		},
 		"spares what is pinned or served": func(w *world) {
 			w.spec.HistoryLimit, w.Servers.InUse = 1, []string{"r1"}
 			trainUpTo(w, 2, 2)
