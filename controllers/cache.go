@@ -67,6 +67,7 @@ func slim(item any) (any, error) {
 		object.Finalizers, object.Spec = nil, corev1.PodSpec{
 			ActiveDeadlineSeconds:         object.Spec.ActiveDeadlineSeconds,
 			TerminationGracePeriodSeconds: object.Spec.TerminationGracePeriodSeconds,
+			Containers:                    simulatorLimits(object.Spec.Containers),
 		}
 		object.Status = corev1.PodStatus{Phase: was.Phase, Reason: was.Reason, Message: was.Message, StartTime: was.StartTime}
 		object.Status.Conditions = keep(was.Conditions, func(c corev1.PodCondition) bool {
@@ -75,6 +76,16 @@ func slim(item any) (any, error) {
 		object.Status.InitContainerStatuses, object.Status.ContainerStatuses = states(was.InitContainerStatuses), states(was.ContainerStatuses)
 	}
 	return item, nil
+}
+
+func simulatorLimits(containers []corev1.Container) (kept []corev1.Container) {
+	for _, c := range containers {
+		if c.Name == v1alpha1.SimulatorComponent {
+			limits := corev1.ResourceRequirements{Limits: c.Resources.Limits}
+			kept = append(kept, corev1.Container{Name: c.Name, Resources: limits})
+		}
+	}
+	return kept
 }
 
 func states(containers []corev1.ContainerStatus) (kept []corev1.ContainerStatus) {

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -133,6 +134,29 @@ func TestFinishedRunOutlastsAnOutageAndItsJob(t *testing.T) {
 	n.delete(&c.Jobs()[0])
 	c.Await("the pod's deletion", func() bool { return n.Get(pod) && pod.DeletionTimestamp != nil })
 	n.Proxy.Intercept(nil)
+	c.AwaitReason(v1alpha1.ReasonBudgetSpent, "")
+	c.WantRuns(1)
+}
+
+func TestFinishedRunIsStoredWithKeysThatWereRotatedMeanwhile(t *testing.T) {
+	n, c := newCampaign(t, 1, 1)
+	account := func(verb string, args ...string) {
+		_, err := n.Store.Run(append([]string{"mc", "admin", "user", "svcacct", verb, "store"}, args...)...)
+		rig.Must(t, err)
+	}
+	useKeys := func(id, secret string) {
+		n.patch(&corev1.Secret{ObjectMeta: n.Meta("s3")},
+			fmt.Sprintf(`{"stringData": {"AWS_ACCESS_KEY_ID": %q, "AWS_SECRET_ACCESS_KEY": %q}}`, id, secret))
+	}
+	old := n.Namespace
+	account("add", n.Store.AccessKey, "--access-key", old, "--secret-key", old)
+	useKeys(old, old)
+	release := c.Hold("")
+	n.applyCampaign(c)
+	c.AwaitStarts(1)
+	useKeys(n.Store.AccessKey, n.Store.SecretKey)
+	account("remove", old)
+	release()
 	c.AwaitReason(v1alpha1.ReasonBudgetSpent, "")
 	c.WantRuns(1)
 }

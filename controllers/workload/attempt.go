@@ -64,14 +64,17 @@ func endedAttempt(pod *corev1.Pod) campaign.Attempt {
 	attempt := campaign.Attempt{Cause: state.Message}
 	status := ContainerStatus(pod, v1alpha1.SimulatorComponent)
 	exit := status.State.Terminated
-	disrupted := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue
-	})
+	disrupted := disruption(pod) != nil
 	switch {
 	case state.Active():
 		attempt.Cause = "its node has not reported the end of pod " + pod.Name + ", and is taken to be down"
 	case state.Reason == v1alpha1.ReasonOutOfMemory && !disrupted:
 		attempt.State, attempt.Log = campaign.Fatal, exit.Message
+		// With no limit of its own, a simulator may have been killed for what its neighbours took.
+		if !slices.ContainsFunc(pod.Spec.Containers, simulatorHasMemoryLimit) {
+			attempt.State = campaign.Killed
+			attempt.Cause = "its node ran out of memory; raise spec.simulator.resources.requests.memory"
+		}
 	case disrupted || state.Phase == lifecycle.Succeeded || state.Reason == v1alpha1.ReasonCannotStart:
 	case pod.DeletionTimestamp != nil:
 		attempt.Cause = "its pod was deleted"
@@ -81,6 +84,10 @@ func endedAttempt(pod *corev1.Pod) campaign.Attempt {
 		attempt.State = campaign.Killed // by its node, as for filling the disk
 	}
 	return attempt
+}
+
+func simulatorHasMemoryLimit(c corev1.Container) bool {
+	return c.Name == v1alpha1.SimulatorComponent && !c.Resources.Limits.Memory().IsZero()
 }
 
 // listed reports whether an index is among those that a Job's status spells as 1,3-5.

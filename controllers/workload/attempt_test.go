@@ -24,6 +24,7 @@ func TestWhoIsToBlameForAPod(t *testing.T) {
 			`status: {phase: Running, startTime: "2020-01-01T` + clock + `:00Z", ` + running + `}`
 	}
 	stopped, killed := simulator(`{terminated: {exitCode: 1}}`), simulator(`{terminated: {exitCode: 137}}`)
+	starved := `status: {phase: Failed, ` + simulator(`{terminated: {exitCode: 137, reason: OOMKilled}}`) + `}`
 	initializing := simulator(`{waiting: {reason: PodInitializing}}`)
 	for name, c := range map[string]struct {
 		pod  string
@@ -46,7 +47,9 @@ func TestWhoIsToBlameForAPod(t *testing.T) {
 		"never pulled":    {`status: {phase: Failed, reason: DeadlineExceeded, ` + simulator(`{waiting: {}}`) + `}`, campaign.Interrupted},
 		"killed":          {`status: {phase: Failed, ` + killed + `}`, campaign.Killed},
 		"filled the disk": {`status: {phase: Failed, reason: Evicted, ` + killed + `}`, campaign.Killed},
-		"out of memory":   {`status: {phase: Failed, ` + simulator(`{terminated: {exitCode: 137, reason: OOMKilled}}`) + `}`, campaign.Fatal},
+
+		"past its memory limit":     {`spec: {containers: [{name: simulator, resources: {limits: {memory: 1Gi}}}]}, ` + starved, campaign.Fatal},
+		"on a node short of memory": {`spec: {containers: [{name: simulator}]}, ` + starved, campaign.Killed},
 	} {
 		var pod corev1.Pod
 		if err := yaml.UnmarshalStrict([]byte("{"+c.pod+"}"), &pod); err != nil {

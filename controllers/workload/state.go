@@ -94,10 +94,7 @@ func Fails(c batchv1.JobCondition) bool {
 
 // podOutcome says how the main container ended. Exit is nil if it never ran.
 func (r Role) podOutcome(pod *corev1.Pod, exit *corev1.ContainerStateTerminated) lifecycle.Job {
-	disrupted := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue
-	})
-	injected := initTrouble(pod)
+	disrupted, injected := disruption(pod), initTrouble(pod)
 	switch {
 	case exit != nil && exit.ExitCode == 0:
 		return lifecycle.Job{Phase: lifecycle.Succeeded}
@@ -110,8 +107,8 @@ func (r Role) podOutcome(pod *corev1.Pod, exit *corev1.ContainerStateTerminated)
 	case pod.Status.Reason == "DeadlineExceeded":
 		return final(v1alpha1.ReasonDeadlineExceeded, fmt.Sprintf(
 			"the %s passed its deadline; raise %s.deadline or %[2]s.resources.limits.cpu", r.Component, r.Field))
-	case disrupted >= 0:
-		return transient(v1alpha1.ReasonEvicted, "its pod was evicted: "+pod.Status.Conditions[disrupted].Message)
+	case disrupted != nil:
+		return transient(v1alpha1.ReasonEvicted, "its pod was evicted: "+disrupted.Message)
 	case exit == nil && pod.Status.Reason == "" && injected != nil:
 		return transient(injected.Reason, injected.Message)
 	case exit == nil || pod.Status.Reason == "Evicted":
@@ -128,6 +125,16 @@ func (r Role) podOutcome(pod *corev1.Pod, exit *corev1.ContainerStateTerminated)
 		return final(string(fault.InvalidSamples), "the "+r.Component+" refused its input, as its log says in full, and "+Exited(exit))
 	}
 	return transient(v1alpha1.ReasonTrainerFailed, "the "+r.Component+" "+Exited(exit))
+}
+
+// disruption returns the condition of a pod that was evicted or preempted, and otherwise nil.
+func disruption(pod *corev1.Pod) *corev1.PodCondition {
+	for i, c := range pod.Status.Conditions {
+		if c.Type == corev1.DisruptionTarget && c.Status == corev1.ConditionTrue {
+			return &pod.Status.Conditions[i]
+		}
+	}
+	return nil
 }
 
 // neverRan reports whether a container was still waiting for its first start when its pod ended.
@@ -176,7 +183,7 @@ func StartTrouble(pod *corev1.Pod, container string) *lifecycle.Obstacle {
 	return waitingTrouble(waiting)
 }
 
-// initTrouble says which of the init containers that a webhook injected has failed, or cannot start.
+// initTrouble says which init container, a simulator's or one that a webhook injected, has failed or cannot start.
 // That is the last such, since the sidecars before it are killed when it fails the pod.
 func initTrouble(pod *corev1.Pod) *lifecycle.Obstacle {
 	for _, c := range slices.Backward(pod.Status.InitContainerStatuses) {

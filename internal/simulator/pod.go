@@ -46,7 +46,7 @@ func (v Volume) has(name string) bool {
 // Prepare leaves the run's task in the volume, and a copy of this program for the simulator's container to start with.
 func (v Volume) Prepare(ctx context.Context, folder campaign.Folder, batch, index int) error {
 	var task *campaign.Task
-	err := persist(ctx, func(reason store.Reason) bool { return reason == store.Unavailable }, func() (err error) {
+	err := persist(ctx, func() (err error) {
 		task, err = folder.Claim(ctx, batch, index)
 		return err
 	})
@@ -114,8 +114,9 @@ func (v Volume) Simulate(ctx context.Context, simulator Command) error {
 	return nil
 }
 
-// Record stores the record once it appears, however long the store refuses it: the run has been paid for.
-// It returns only when it is told to stop, since a sidecar that ends is started again.
+// Record stores the record once it appears, however long the store is down: the run has been paid for.
+// A sidecar that ends is started again, with its Secret read anew. So Record fails if the store refuses,
+// as it does keys that were rotated during the run, and otherwise returns only when it is told to stop.
 func (v Volume) Record(ctx context.Context, folder campaign.Folder) error {
 	for !v.has(recordName) {
 		if ctx.Err() != nil {
@@ -128,8 +129,7 @@ func (v Volume) Record(ctx context.Context, folder campaign.Folder) error {
 		return fmt.Errorf("reading the simulator's record: %w", err)
 	}
 	steady := context.WithoutCancel(ctx)
-	anyOfTheStore := func(reason store.Reason) bool { return reason != "" }
-	if err := persist(steady, anyOfTheStore, func() error { return folder.Put(steady, record) }); err != nil {
+	if err := persist(steady, func() error { return folder.Put(steady, record) }); err != nil {
 		return err
 	}
 	slog.InfoContext(ctx, "stored", "url", folder.Store.URL(folder.RunKey(record.Run)))
@@ -151,11 +151,11 @@ func (v Volume) readRecord() (*campaign.Record, error) {
 	return &record, gob.NewDecoder(io.LimitReader(file, 2*maxBytes)).Decode(&record)
 }
 
-// persist tries again for as long as the store fails for a passing reason.
-func persist(ctx context.Context, passing func(store.Reason) bool, try func() error) error {
+// persist tries again for as long as the store is unavailable.
+func persist(ctx context.Context, try func() error) error {
 	for pause := pollEvery; ; pause = min(2*pause, maxPause) {
 		err := try()
-		if err == nil || !passing(store.ReasonOf(err)) {
+		if store.ReasonOf(err) != store.Unavailable {
 			return err
 		}
 		slog.WarnContext(ctx, "trying again", "error", err)
