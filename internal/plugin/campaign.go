@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"example.com/surrogate-operator/api/v1alpha1"
@@ -44,15 +43,16 @@ func (p *plugin) orCampaign(cmd *cobra.Command, short string, act func(*cobra.Co
 	return cmd
 }
 
-// campaignRemedies are for the reasons whose message does not say it all. NAME stands for the Campaign's.
+// campaignRemedies are for the reasons whose message does not say it all. {name} stands for the Campaign.
 var campaignRemedies = map[string]string{
-	v1alpha1.ReasonBudgetSpent: `Raise the budget: kubectl patch campaign NAME --type=merge --patch '{"spec": {"maxRuns": N}}'`,
+	v1alpha1.ReasonBudgetSpent: `Raise the budget: kubectl patch {name} --type merge -p '{"spec":{"maxRuns":N}}'`,
 	v1alpha1.ReasonUnreachable: "Loosen the goal, or remove the noise or the jumps from the simulator's outputs.",
-	v1alpha1.ReasonSimulatorFailing: "Read `kubectl surrogate logs campaign/NAME`, and edit spec.simulator. If the cause lay elsewhere, " +
-		"give the annotation " + v1alpha1.RetryAnnotation + " a new value.",
+	v1alpha1.ReasonSimulatorFailing: "Read `kubectl surrogate logs {name}`, and edit spec.simulator. " +
+		"If the cause lay elsewhere, give the annotation " + v1alpha1.RetryAnnotation + " a new value.",
 	v1alpha1.ReasonImagePullFailed: "Correct spec.simulator.image, or set spec.simulator.imagePullSecrets.",
-	v1alpha1.ReasonUnschedulable:   "Wait for a node, or change spec.simulator's resources, nodeSelector or tolerations.",
-	v1alpha1.ReasonPlannerFailed:   "Read `kubectl surrogate logs campaign/NAME --planner`.",
+	v1alpha1.ReasonUnschedulable: "Wait for a node, or change the resources, nodeSelector or tolerations " +
+		"of spec.simulator or, for the planner, of the Surrogate's spec.trainer.",
+	v1alpha1.ReasonPlannerFailed: "Read `kubectl surrogate logs {name} --planner`.",
 }
 
 func (p *plugin) campaignStatus(status *cobra.Command) *cobra.Command {
@@ -78,7 +78,7 @@ func printCampaign(page *cli.Page, c *v1alpha1.Campaign) {
 	page.Row()
 	printLines(page, ready.Reason+":", ready.Message)
 	if remedy, ok := campaignRemedies[ready.Reason]; ok {
-		page.Row("What to do:", strings.ReplaceAll(remedy, "NAME", c.Name))
+		page.Row("What to do:", strings.ReplaceAll(remedy, "{name}", "-n "+c.Namespace+" campaign/"+c.Name))
 	}
 	page.Row()
 	page.Row("Runs:", fmt.Sprintf("%d of at most %d (failed: %d, running: %d)", s.Runs, c.Spec.MaxRuns, s.Failed, s.Running))
@@ -106,6 +106,12 @@ func (p *plugin) campaignLogs(logs *cobra.Command) *cobra.Command {
 	logs.Flags().StringVar(&o.endpoint, "endpoint", "", "reach a Campaign's store at this `URL`, and trust it with your own keys")
 	logs.MarkFlagsMutuallyExclusive("run", "planner", "servers")
 	return p.orCampaign(logs, "of a Campaign's run", func(cmd *cobra.Command, c *cluster, object *v1alpha1.Campaign) error {
+		for _, flag := range []string{"follow", "tail", "servers"} {
+			if cmd.Flags().Changed(flag) {
+				return fmt.Errorf("--%s is for a Surrogate; for a Campaign's pods, use: kubectl logs %s",
+					flag, simulatorPods(object))
+			}
+		}
 		last := object.Status.LastFailure
 		switch {
 		case planner:
@@ -143,8 +149,8 @@ func (o *stored) runLog(ctx context.Context, c *cluster, object *v1alpha1.Campai
 	}
 	log, err := campaign.Folder{Store: bucket, Key: campaign.Locate(samples, object.Namespace, object.Name).Key()}.Log(ctx, run)
 	if store.ReasonOf(err) == store.NotFound {
-		return "", fmt.Errorf("run %d has not finished; for those under way, see: kubectl logs --selector %s",
-			run, componentOf(object, v1alpha1.SimulatorComponent))
+		return "", fmt.Errorf("run %d has not finished; for those under way, see: kubectl logs %s",
+			run, simulatorPods(object))
 	}
 	return string(log), errors.Join(err, o.withheldFor(err))
 }
@@ -157,12 +163,13 @@ func (o *stored) withheldFor(err error) error {
 	return nil
 }
 
-func componentOf(c *v1alpha1.Campaign, component string) string {
-	return labels.Set{v1alpha1.NameLabel: v1alpha1.ShortName(c.Name), v1alpha1.ComponentLabel: component}.String()
+// simulatorPods returns the arguments with which kubectl selects them.
+func simulatorPods(c *v1alpha1.Campaign) string {
+	return "-n " + c.Namespace + " -l " + selector(c.Name, v1alpha1.SimulatorComponent)
 }
 
 func (c *cluster) plannerLog(cmd *cobra.Command, object *v1alpha1.Campaign) error {
-	planners := metav1.ListOptions{LabelSelector: componentOf(object, v1alpha1.PlannerComponent)}
+	planners := metav1.ListOptions{LabelSelector: selector(object.Name, v1alpha1.PlannerComponent)}
 	pods, err := c.core.Pods(c.namespace).List(cmd.Context(), planners)
 	if err != nil {
 		return err

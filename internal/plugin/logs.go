@@ -48,15 +48,19 @@ func (p *plugin) logsCommand() *cobra.Command {
 	return cmd
 }
 
+// selector selects the pods of one component of a Surrogate or a Campaign.
+func selector(owner, component string) string {
+	return labels.Set{v1alpha1.NameLabel: v1alpha1.ShortName(owner), v1alpha1.ComponentLabel: component}.String()
+}
+
 // startedPods returns the servers, or the newest trainer.
 func (c *cluster) startedPods(ctx context.Context, s *v1alpha1.Surrogate, options corev1.PodLogOptions) ([]corev1.Pod, error) {
-	selector := labels.Set{v1alpha1.NameLabel: v1alpha1.ShortName(s.Name), v1alpha1.ComponentLabel: options.Container}.String()
 	trainer := options.Container == v1alpha1.TrainerComponent
 	const statusLag = 10 * time.Second
 	began := time.Now()
 	var pods []corev1.Pod
 	err := wait.PollUntilContextCancel(ctx, pollEvery, true, func(ctx context.Context) (bool, error) {
-		list, err := c.core.Pods(c.namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+		list, err := c.core.Pods(c.namespace).List(ctx, metav1.ListOptions{LabelSelector: selector(s.Name, options.Container)})
 		if err != nil {
 			return false, err
 		}
