@@ -12,7 +12,7 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"math/rand/v2"
+	"math"
 	"net"
 	"net/http"
 	"slices"
@@ -20,15 +20,25 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/server"
-	"example.com/surrogate-operator/model/modeltest"
+	"example.com/surrogate-operator/internal/synthetic"
+	"example.com/surrogate-operator/trainer/fit"
 )
 
 const (
-	connections = 16
+	samples, connections = 250, 16
 	// The two servers take turns, so that both meet the same load on the machine.
 	turns, turn = 15, 400 * time.Millisecond
 )
+
+// rough has kinks, so that the blend keeps a Gaussian process.
+var rough = synthetic.Scalar(8, func(x []float64) (y float64) {
+	for k, v := range x {
+		y += math.Abs(v-0.2) / float64(k+1)
+	}
+	return y + math.Sqrt(math.Abs(x[0]+x[1]-x[2]))
+})
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -82,21 +92,26 @@ func rate(address net.Addr, request []byte) float64 {
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func main() {
-	rng, inputs := rand.New(rand.NewPCG(1, 1)), modeltest.Uniform(8)
-	m := modeltest.New(inputs, modeltest.Scalar(rng, modeltest.Variables(inputs), 200))
-	m.Manifest.Outputs[0].Interval = new(0.0123456789)
+	m := must(fit.Train(context.Background(), rough.Sample(samples, 1), recipe.Recipe{}, fit.Options{}))
+	blend := m.Expansions[0].Blend
+	if blend == nil {
+		log.Fatal("the default fit gave no blend")
+	}
 	ours, empty := must(net.Listen("tcp", "127.0.0.1:0")), must(net.Listen("tcp", "127.0.0.1:0"))
 	go func() { log.Fatal(server.New(m, server.Options{}).Serve(context.Background(), ours)) }()
 	go func() { log.Fatal(http.Serve(empty, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))) }()
 
-	point := must(json.Marshal(modeltest.Draw(rng, inputs, 1).RawRowView(0)))
-	fmt.Printf("%-28s %10s %10s %6s\n", "8 inputs, 200 terms", "a second", "empty", "ratio")
+	point := must(json.Marshal(rough.Fresh(1).Points.RawRowView(0)))
+	fmt.Printf("The default blend of %d samples of %d inputs (terms: %d, processes: %d)\n",
+		samples, rough.Inputs, m.Manifest.Terms, len(blend.Kernels))
+	fmt.Printf("%-28s %10s %10s %6s\n", "", "a second", "empty", "ratio")
 	for _, endpoint := range [][2]string{
 		{"/v2/models/surrogate/infer", `{"inputs":[{"name":"inputs","shape":[1,8],"datatype":"FP64","data":%s}]}`},
 		{"/Evaluate", `{"name":"surrogate","input":[%s],"config":{}}`},
 	} {
 		body := fmt.Sprintf(endpoint[1], point)
-		request := fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", endpoint[0], len(body), body)
+		request := fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: "+
+			"application/json\r\nContent-Length: %d\r\n\r\n%s", endpoint[0], len(body), body)
 		var rates, emptyRates, ratios []float64
 		for range turns {
 			a, b := rate(ours.Addr(), request), rate(empty.Addr(), request)
