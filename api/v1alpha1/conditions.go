@@ -1,6 +1,6 @@
 package v1alpha1
 
-// Condition types. A SampleSet has only Ready, Reconciling and Stalled.
+// Condition types. A SampleSet and a Campaign have only Ready, Reconciling and Stalled.
 const (
 	// Ready means that a current model exists for this spec, and meets the target if one is set.
 	Ready = "Ready"

@@ -11,11 +11,11 @@ const (
 	// ReconcileAnnotation has the bucket looked at now, whenever its value changes.
 	// On a Surrogate it also skips the retrain timers and verifies the artifacts anew.
 	ReconcileAnnotation = "surrogate.dev/reconcile-requested-at"
-	// RetryAnnotation has a failed training tried again, whenever its value changes.
+	// RetryAnnotation has a failed training tried again, or an ended Campaign resumed, whenever its value changes.
 	RetryAnnotation = "surrogate.dev/retry-requested-at"
 	// AcceptAnnotation names a revision to promote although its runs conflict, or it is worse than the current one.
 	AcceptAnnotation = "surrogate.dev/accept"
-	// OwnerAnnotation hands a Surrogate's artifacts to the cluster whose ID is its value.
+	// OwnerAnnotation hands a Surrogate's artifacts, or a Campaign, to the cluster whose ID is its value.
 	// After the first hand-over, the ID is followed by # and the hand-over's number.
 	OwnerAnnotation = "surrogate.dev/owner"
 )

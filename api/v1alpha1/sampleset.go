@@ -113,7 +113,7 @@ type SampleSetStatus struct {
 	LastChangeTime *metav1.Time `json:"lastChangeTime,omitempty"`
 }
 
-// Progress is the part of status that both kinds have.
+// Progress is the part of status that every kind has.
 type Progress struct {
 	// ObservedGeneration is the generation that this status describes.
 	// +kubebuilder:default=-1

@@ -143,7 +143,7 @@ func testRemove(t *testing.T, f artifact.Folder) {
 	if f.Remove(t.Context(), "") == nil {
 		t.Error("the whole folder was taken for a revision")
 	}
-	if listing := must(request.ListKey(t.Context(), f.Store, "team", nil, recipe.Samples{})); slices.ContainsFunc(listing.Files,
+	if listing := must((request.Source{}).ListKey(t.Context(), f.Store, "team", recipe.Samples{})); slices.ContainsFunc(listing.Files,
 		func(o store.Object) bool { return strings.HasPrefix(listing.Folder+o.Key, f.Key) }) {
 		t.Errorf("artifacts are taken for samples: %v", listing.Files)
 	}

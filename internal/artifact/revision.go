@@ -27,12 +27,7 @@ func (f Folder) Publish(ctx context.Context, m manifest.Manifest, payloads map[s
 	if err != nil {
 		return err
 	}
-	err = f.Store.Put(ctx, f.key(m.Revision, manifest.Name), encoded, store.Condition{Absent: true})
-	if store.ReasonOf(err) == store.Changed {
-		// S3 answers the same while a rival's write is in flight, and that one may yet fail.
-		_, err = f.Store.Stat(ctx, f.key(m.Revision, manifest.Name))
-	}
-	return err
+	return store.PutOnce(ctx, f.Store, f.key(m.Revision, manifest.Name), encoded)
 }
 
 // putPayloads stores payloads in a revision, or in the folder itself if none is named, each

@@ -62,13 +62,3 @@ func (f Folder) write(ctx context.Context, key string, document any, when store.
 	}
 	return f.Store.Put(ctx, key, append(data, '\n'), when)
 }
-
-// writeOnce leaves an earlier writer's document as it is.
-func (f Folder) writeOnce(ctx context.Context, key string, document any) error {
-	err := f.write(ctx, key, document, store.Condition{Absent: true})
-	if store.ReasonOf(err) == store.Changed {
-		// S3 answers the same while a rival's write is in flight, and that one may yet fail.
-		_, err = f.Store.Stat(ctx, key)
-	}
-	return err
-}

@@ -38,16 +38,7 @@ type Job struct {
 
 // Args returns those of a step that reaches the store.
 func (j Job) Args(step string) []string {
-	args := []string{"campaign", step, j.Folder.URL}
-	if j.Folder.Endpoint != "" {
-		args = append(args, "--endpoint="+j.Folder.Endpoint)
-	}
-	if j.Folder.Region != "" {
-		args = append(args, "--region="+j.Folder.Region)
-	}
-	if j.WorkloadIdentity {
-		args = append(args, "--workload-identity")
-	}
+	args := append([]string{"campaign", step, j.Folder.URL}, request.StoreArgs(j.Folder, j.WorkloadIdentity)...)
 	if step == StepPlan {
 		return append(args, "--termination-log="+request.TerminationLog)
 	}

@@ -112,7 +112,7 @@ func (l Ledger) Without(batch int) Ledger {
 const (
 	unprovenStreak = 8
 	provenStreak   = 20
-	// A whole batch of failures is enough, unless it is shorter than this.
+	// Fewer are enough once no run is left open, as after a first batch that has failed whole.
 	batchStreak = 3
 )
 

@@ -70,7 +70,11 @@ func (f Folder) planKey(number int) string { return f.Private(fmt.Sprintf("plan-
 
 // PutPlan stores a plan. If another planner's is there first, that one stands and there is no error.
 func (f Folder) PutPlan(ctx context.Context, number int, plan *Plan) error {
-	return f.writeOnce(ctx, f.planKey(number), plan)
+	data, err := json.Marshal(plan)
+	if err != nil {
+		return fmt.Errorf("encoding plan %d: %w", number, err)
+	}
+	return store.PutOnce(ctx, f.Store, f.planKey(number), append(data, '\n'))
 }
 
 // Plan reads one. It fails as store.NotFound or manifest.ErrCorrupt.

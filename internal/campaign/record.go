@@ -88,7 +88,7 @@ func (f Folder) Put(ctx context.Context, r *Record) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return f.writeOnce(ctx, f.RunKey(run)+format.Point, r.Point)
+	return store.PutOnce(ctx, f.Store, f.RunKey(run)+format.Point, fmt.Appendf(nil, "%s\n", r.Point))
 }
 
 // Outcome is how a run finished.

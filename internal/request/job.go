@@ -30,16 +30,7 @@ type Job struct {
 // Args returns the arguments of the surrogate command. They hold no credential.
 func (j Job) Args() []string {
 	args := []string{"train", j.Artifacts.URL, j.Revision, "--termination-log=" + TerminationLog}
-	if j.Artifacts.Endpoint != "" {
-		args = append(args, "--endpoint="+j.Artifacts.Endpoint)
-	}
-	if j.Artifacts.Region != "" {
-		args = append(args, "--region="+j.Artifacts.Region)
-	}
-	if j.WorkloadIdentity {
-		args = append(args, "--workload-identity")
-	}
-	return args
+	return append(args, StoreArgs(j.Artifacts, j.WorkloadIdentity)...)
 }
 
 // The exit codes of a trainer. Go itself exits with 2 on a panic.

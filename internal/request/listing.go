@@ -68,11 +68,6 @@ func List(ctx context.Context, s store.Store, source Source, settings recipe.Sam
 	return source.ListKey(ctx, s, source.Key(), settings)
 }
 
-// ListKey is List for a key in any store.
-func ListKey(ctx context.Context, s store.Store, key string, include []string, settings recipe.Samples) (Listing, error) {
-	return Source{Include: include}.ListKey(ctx, s, key, settings)
-}
-
 // ListKey is List for a key in any store, with the source's patterns.
 func (source Source) ListKey(ctx context.Context, s store.Store, key string, settings recipe.Samples) (Listing, error) {
 	for _, pattern := range slices.Concat(source.Include, source.Exclude) {

@@ -78,6 +78,16 @@ func Read(ctx context.Context, s Store, key, etag string, limit int64) ([]byte, 
 	return data, nil
 }
 
+// PutOnce writes an object, unless another writer's is there first. That one then stands, and there is no error.
+func PutOnce(ctx context.Context, s Store, key string, data []byte) error {
+	err := s.Put(ctx, key, data, Condition{Absent: true})
+	if ReasonOf(err) == Changed {
+		// S3 answers the same while a rival's write is in flight, and that one may yet fail.
+		_, err = s.Stat(ctx, key)
+	}
+	return err
+}
+
 // check tests the condition against what is stored now.
 func (when Condition) check(ctx context.Context, s Store, key string) error {
 	if when == (Condition{}) {
