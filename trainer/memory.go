@@ -49,37 +49,54 @@ type size struct{ least, most int64 }
 
 func (s size) plus(least, most int64) size { return size{s.least + least, s.most + most} }
 
+// perValue is the size of a float64. An output has up to mostKernels, of up to mostCentres each.
+const perValue, mostKernels, mostCentres = 8, 2, 2048
+
 // trainingBytes is about what the samples and the model take at the peak of a training.
 func trainingBytes(set *samples.Set) (total size) {
 	// Each run of an output has a slice, and the model keeps its held-out results.
-	const perRun, perValue = 56, 8
+	const perRun = 56
 	// A field's deviation is learnt from so many whole residuals and predictions.
 	const residuals = 64
+	point := perValue * int64(len(set.Inputs))
 	for _, o := range set.Outputs {
 		runs, width := int64(len(o.Values)), int64(len(o.Columns))
-		held, stored := perRun*runs+perValue*width*(runs+min(2*runs, residuals)), storedBytes(set, o)
-		total = total.plus(held+stored.least, held+stored.most)
+		held, stored := perRun*runs+perValue*width*(runs+min(2*runs, residuals)), storedBytes(o)
+		// Outputs share their centres only where those are all the points.
+		if runs > model.MaxDeviationCentres {
+			held += point * model.MaxDeviationCentres
+		}
+		total = total.plus(held+stored.least, held+stored.most+mostKernels*point*min(runs, mostCentres))
 	}
 	return total
 }
 
-// storedBytes is about what an output takes in the artifact.
-func storedBytes(set *samples.Set, o samples.Output) size {
-	const perRun, perValue = 36, 8
-	// An output has up to so many kernels, of so many centres, and so much of terms and text.
-	const kernels, kernelCentres, structure = 3, 2048, 64 << 10
+// storedBytes is about what an output takes in the artifact, beside the points and centres that all share.
+func storedBytes(o samples.Output) size {
+	// Each run has its value and held-out results. Terms and text take up to structure.
+	const perRun, structure = 36, 64 << 10
 	// A field has at least one mode, its mean, its deviation's profile, and 8 held-out curves with their predictions.
 	const curves = 19
 	runs, width := int64(len(o.Values)), int64(len(o.Columns))
-	centre := perValue * int64(len(set.Inputs)+1)
-	least := perRun*runs + centre*min(runs, model.MaxDeviationCentres) + perValue*width*curves
-	return size{least, least + kernels*centre*min(runs, kernelCentres) + perValue*width*runs + structure}
+	least := perRun*runs + perValue*(min(runs, model.MaxDeviationCentres)+width*curves)
+	return size{least, least + perValue*(mostKernels*min(runs, mostCentres)+width*runs) + structure}
+}
+
+// onnxBytes is about the size of a model's ONNX file, given that of its arrays. There each kernel has its own centres.
+func onnxBytes(m *model.Model, arrays int) int {
+	for _, e := range m.Expansions {
+		for k := 0; e.Blend != nil && k < len(e.Blend.Kernels); k++ {
+			inputs, centres := e.Blend.Kernels[k].Centres.Dims()
+			arrays += perValue * inputs * centres
+		}
+	}
+	return arrays
 }
 
 const (
 	// heapSlack is about how much garbage may gather beside large samples.
 	heapSlack = 40 << 20
-	// largeModel is the size of the arrays above which an artifact does not repeat them as ONNX.
+	// largeModel is the size above which an artifact does not repeat the model as ONNX.
 	largeModel = 128 << 20
 )
 

@@ -54,9 +54,8 @@ func TestTheEstimateHoldsTheArtifactsSize(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		// The points are stored once for all outputs.
-		got := int64(len(payloads[manifest.Arrays]) - 8*c.runs*c.Inputs)
-		want := storedBytes(set, set.Outputs[0])
+		shared := perValue * c.Inputs * (c.runs + min(c.runs, model.MaxDeviationCentres))
+		got, want := int64(len(payloads[manifest.Arrays])-shared), storedBytes(set.Outputs[0])
 		if got < want.least*9/10 || got > want.most || c.lean && got > want.least*5/4 {
 			t.Errorf("%s takes %d bytes, and the estimate is %+v", name, got, want)
 		}

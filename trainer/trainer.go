@@ -131,13 +131,13 @@ func (t Trainer) encode(m *model.Model, options report.Options) (map[string][]by
 	if err != nil {
 		return nil, err
 	}
-	arrays := len(payloads[manifest.Arrays])
+	repeated := onnxBytes(m, len(payloads[manifest.Arrays]))
 	var group sync.WaitGroup
 	var mutex sync.Mutex
 	for name, write := range map[string]func(io.Writer) error{
 		manifest.ONNX: func(w io.Writer) error {
-			if arrays > largeModel {
-				return fmt.Errorf("it would be a second copy of %d MB of arrays; `surrogate export` makes one", arrays>>20)
+			if repeated > largeModel {
+				return fmt.Errorf("it would take about %d MiB more; `surrogate export` makes one", repeated>>20)
 			}
 			return onnx.Export(w, m)
 		},

@@ -37,8 +37,8 @@ func TestOutOfMemoryIsExplainedAndMoreMemoryRetries(test *testing.T) {
 func TestSamplesTooLargeForTheLimitAreRefusedWithTheMemoryToAskFor(test *testing.T) {
 	test.Parallel()
 	t := newTenant(test, "borehole")
-	// Each output's model keeps every point, so these take far more to train on than to read.
-	const runs, inputs, outputs = 500, 200, 500
+	// Each output's model keeps 512 of the points, so these take far more to train on than to read.
+	const runs, inputs, outputs = 520, 200, 500
 	var text []byte
 	for k := range inputs + outputs {
 		text = fmt.Appendf(text, "%c%d,", "xf"[min(k/inputs, 1)], k)
@@ -56,7 +56,7 @@ func TestSamplesTooLargeForTheLimitAreRefusedWithTheMemoryToAskFor(test *testing
 	t.surrogate.Spec.Trainer.Resources.Limits.Memory = quantity("256Mi")
 	t.apply()
 	message := t.awaitReason(v1alpha1.Stalled, string(fault.LimitExceeded))
-	t.contains(message, "500 runs of 500 outputs need over", "the limit is 256 MiB", "resources.limits.memory) to about")
+	t.contains(message, "520 runs of 500 outputs need over", "the limit is 256 MiB", "resources.limits.memory) to about")
 	t.Log(message)
 }
 
