@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -203,9 +204,9 @@ func loadAndUse(t *testing.T, description, structure, arrays []byte) {
 		return
 	}
 	points := modeltest.Draw(rand.New(rand.NewPCG(1, 2)), m.Manifest.Inputs, 2)
-	m.PredictBatch(points)
+	m.PredictUncertain(points)
 	m.Predict(nil, points.RawRowView(0))
-	_, _ = onnx.Encode(m)
+	_ = onnx.ExportUncertain(io.Discard, m)
 	analyzer := analysis.New(m)
 	for k := range m.Expansions {
 		m.Jacobian(k, points.RawRowView(0))

@@ -150,7 +150,7 @@ func (p *program) polynomialPoint(scores, t, scratch []float64) {
 	features, scratch := scratch[:len(p.Terms)], scratch[len(p.Terms):]
 	values, scratch := scratch[:len(p.Variables)], scratch[len(p.Variables):]
 	for k := range values {
-		values[k] = p.Variables[k].Value(position(&p.Variables[k], t))
+		values[k] = p.Variables[k].Value(p.Variables[k].Position(t))
 	}
 	if p.Network != nil {
 		p.Network.Point(features, values, scratch)

@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"example.com/surrogate-operator/model/basis"
 	"example.com/surrogate-operator/model/internal/circuit"
 	"example.com/surrogate-operator/model/law"
 )
@@ -74,13 +73,4 @@ func (p *program) limitAll(values []float64) {
 	for i, value := range values {
 		values[i] = p.limit(value)
 	}
-}
-
-// position returns the variable's position at the standardised inputs t.
-func position(v *basis.Variable, t []float64) float64 {
-	var s float64
-	for i, input := range v.Inputs {
-		s += v.Weights[i] * t[input]
-	}
-	return s
 }

@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/num/dual"
 
-	"example.com/surrogate-operator/model/basis"
 	"example.com/surrogate-operator/model/law"
 )
 
@@ -102,8 +101,8 @@ func (p *program) tracePolynomial(at, along []float64) ([]dual.Number, func([]du
 	values, slopes := make([]dual.Number, len(p.Variables)), make([]dual.Number, len(p.Variables))
 	for k := range values {
 		v := &p.Variables[k]
-		s, ds := position(v, at), position(v, along)
-		first, second := bendSlopes(v, s)
+		s, ds := v.Position(at), v.Position(along)
+		first, second := v.Slopes(s)
 		values[k], slopes[k] = dual.Number{Real: v.Value(s), Emag: first * ds}, dual.Number{Real: first, Emag: second * ds}
 	}
 	var features []dual.Number
@@ -162,16 +161,4 @@ func (t *trace) pullBack(modeWeights []float64) (gradient, derivative []float64)
 		}
 	}
 	return gradient, derivative
-}
-
-// bendSlopes returns the first and second derivatives of a variable's Value at s.
-func bendSlopes(v *basis.Variable, s float64) (first, second float64) {
-	if v.Held(s) != s {
-		return 0, 0
-	}
-	first = 1 / (1 + v.Bend*min(max(s, v.Min), v.Max))
-	if s < v.Min || s > v.Max {
-		return first, 0
-	}
-	return first, -v.Bend * first * first
 }

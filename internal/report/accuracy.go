@@ -112,12 +112,16 @@ func (s *section) learningFigure() []figure {
 	if s.Error.Bound != nil {
 		bound = plotter.XYs{{X: float64(s.Samples), Y: max(*s.Error.Bound, leastError)}}
 	}
+	target := s.Target
+	if target > 0 {
+		target = min(max(target, leastError), 1/leastError)
+	}
 	if f := s.Forecast(s.Target); s.Missed() && f.Samples > 0 {
-		forecast = plotter.XYs{bound[0], {X: float64(f.Fewest), Y: s.Target}, {X: float64(f.Samples), Y: s.Target}}
+		forecast = plotter.XYs{bound[0], {X: float64(f.Fewest), Y: target}, {X: float64(f.Samples), Y: target}}
 		caption += " Shaded: where the bound should meet the target."
 	}
 	left, right, low, high := plotter.XYRange(slices.Concat(curve, bound, forecast))
-	for _, level := range []float64{s.Target, s.Budget.Measurement} {
+	for _, level := range []float64{target, s.Budget.Measurement} {
 		if level > 0 {
 			low, high = min(low, level/1.2), max(high, level*1.4)
 		}
@@ -128,8 +132,8 @@ func (s *section) learningFigure() []figure {
 		c.note(plotter.XY{X: c.x.max, Y: s.Budget.Measurement}, "noise", ink, text.XRight, text.YTop)
 	}
 	c.area(paleBlue, forecast)
-	if s.Target > 0 {
-		c.level(s.Target, "target "+s.Shown().Target, orange)
+	if target > 0 {
+		c.level(target, "target "+s.Shown().Target, orange)
 	}
 	c.line(solid(blue), curve)
 	c.dots(blue, 6, curve)

@@ -132,6 +132,16 @@ func TestThePageClaimsNoMoreThanIsKnown(t *testing.T) {
 	}
 }
 
+func TestAnyTargetCanBeDrawn(t *testing.T) {
+	for _, target := range []float64{5e-324, 1e300} {
+		own := []recipe.OutputTarget{{Name: "y1", Target: target}}
+		page := write(t, scalars(1, 20), Options{Targets: recipe.Targets{Outputs: own}})
+		if !strings.Contains(page, ">target ") {
+			t.Errorf("the target %g is not on the learning curve", target)
+		}
+	}
+}
+
 func TestALargeModelHasASmallPage(t *testing.T) {
 	m := scalars(40, 5000)
 	m.Manifest.Outputs[33].Error.Bound = new(0.5)

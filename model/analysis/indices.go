@@ -43,7 +43,7 @@ type estimate struct {
 	value, err float64
 }
 
-// indices are Sobol indices by the places of the distribution's groups.
+// indices are Sobol indices in the order of the distribution's groups.
 type indices struct {
 	first, total []estimate
 	pairs        []pairIndex

@@ -30,6 +30,14 @@ type Variable struct {
 	Boxed bool `json:"boxed,omitempty"`
 }
 
+// Position returns the variable's position at the standardised inputs t.
+func (v *Variable) Position(t []float64) (s float64) {
+	for i, input := range v.Inputs {
+		s += v.Weights[i] * t[input]
+	}
+	return s
+}
+
 // Positions returns the variable's positions at the points (columns), which are given by their standardised inputs.
 func (v *Variable) Positions(points *mat.Dense) []float64 {
 	positions := make([]float64, points.RawMatrix().Cols)
@@ -82,6 +90,18 @@ func (v *Variable) Value(s float64) float64 {
 		return s
 	}
 	return kernel.Warped(s, v.Bend, v.Min, v.Max)
+}
+
+// Slopes returns the first and second derivatives of Value.
+func (v *Variable) Slopes(s float64) (first, second float64) {
+	if v.Held(s) != s {
+		return 0, 0
+	}
+	first = 1 / (1 + v.Bend*within(s, v.Min, v.Max))
+	if s < v.Min || s > v.Max {
+		return first, 0
+	}
+	return first, -v.Bend * first * first
 }
 
 // Sup returns the largest magnitude of each polynomial of the family between Min and Max.

@@ -25,9 +25,9 @@ const (
 	// A decimal is short if it has at most so many significant digits, in double and in single precision.
 	doubleDigits, singleDigits = 13, 6
 	// Snap leaves at least this many marked values within the width that it is given.
-	places = 50
+	choices = 50
 	// A column of whole numbers with a shorter range has too few marked values, and is not read.
-	shortRange = places * period / 2
+	shortRange = choices * period / 2
 	// A row needs so many marked values that an ordinary row has them with at most this chance, or else all.
 	rowChance = 1e-5
 	// The marked rows are taken for designed if chance would give as many less often than this.
@@ -41,13 +41,13 @@ const (
 // Snap returns a marked value near x, within [low, high]. It has as few digits
 // as will resolve the given width. It reports false if there is none.
 func Snap(x, width, low, high float64) (float64, bool) {
-	exponent := int(math.Floor(math.Log10(width / (places * period))))
+	exponent := int(math.Floor(math.Log10(width / (choices * period))))
 	steps := math.Round(x / math.Pow10(exponent))
-	if !(math.Abs(steps) < math.Pow10(doubleDigits)-places*period) {
+	if !(math.Abs(steps) < math.Pow10(doubleDigits)-choices*period) {
 		return x, false
 	}
 	center := int64(steps)
-	for step := range int64(places * period) {
+	for step := range int64(choices * period) {
 		for _, n := range [2]int64{center + step, center - step} {
 			if !passes(uint64(max(n, -n))) {
 				continue
@@ -66,7 +66,7 @@ func SnapWhole(x, width, low, high float64) (float64, bool) {
 	if high-low < shortRange*0.9 { // The samples may reach a little further than low and high.
 		return x, false
 	}
-	return Snap(x, max(width, places*period), low, high)
+	return Snap(x, max(width, choices*period), low, high)
 }
 
 // Find reports which rows of points are designed ones. It returns nil if none is.

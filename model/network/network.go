@@ -76,20 +76,20 @@ func (n *Network) Keep(features []int) *Network {
 	return kept
 }
 
-// renumber returns the distinct columns in ascending order, and replaces each by its place among them.
+// renumber returns the distinct columns in ascending order, and replaces each by its index among them.
 func renumber(columns []int32, width int) []int {
-	places := make([]int32, width)
+	indices := make([]int32, width)
 	for _, c := range columns {
-		places[c] = 1
+		indices[c] = 1
 	}
 	var used []int
-	for c, mark := range places {
-		if mark != 0 {
-			places[c], used = int32(len(used)), append(used, c)
+	for c, seen := range indices {
+		if seen != 0 {
+			indices[c], used = int32(len(used)), append(used, c)
 		}
 	}
 	for i, c := range columns {
-		columns[i] = places[c]
+		columns[i] = indices[c]
 	}
 	return used
 }

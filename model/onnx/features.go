@@ -38,15 +38,15 @@ func (g *graph) replace(x string, n int, rows []int32, f func(string) string) st
 	return g.rows(g.stack(x, f(g.rows(x, rows))), order)
 }
 
-// where returns the places of the items that pass a test.
+// where returns the indices of the items that pass a test.
 func where[T any](items []T, test func(T) bool) []int32 {
-	var places []int32
+	var indices []int32
 	for i, item := range items {
 		if test(item) {
-			places = append(places, int32(i))
+			indices = append(indices, int32(i))
 		}
 	}
-	return places
+	return indices
 }
 
 // affine applies a sparse layer. ONNX has no sparse product, so the rows are

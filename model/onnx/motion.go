@@ -4,13 +4,7 @@ import "example.com/surrogate-operator/model"
 
 // motion returns the scores for a kernel's values.
 func (g *graph) motion(values string, m *model.Motion) string {
-	span := func(x string, from, count int) string {
-		rows := make([]int32, count)
-		for i := range rows {
-			rows[i] = int32(from + i)
-		}
-		return g.rows(x, rows)
-	}
+	span := func(x string, from, count int) string { return g.rows(x, sequence(from, count)) }
 	shapes, knots := m.Shapes.Dims()
 	shape := g.node(g.newName(), "Gemm", transposeFirst, g.matrix(m.Shapes.RawMatrix()), span(values, model.Moves, shapes))
 	knot := g.add(g.mul(span(values, 1, 1), g.op("Sub", g.column(m.Positions...), span(values, 0, 1))), g.column(m.Origin))
