@@ -97,16 +97,22 @@ func (m *Model) eachBlock(points *mat.Dense, work func(from, to int, s *blockScr
 // as Standardize returns them. It compiles the expansion anew on each call.
 func (e *Expansion) Evaluate(standardized *mat.Dense) *mat.Dense {
 	p := newProgram(e)
-	return p.evaluate(standardized, e.Width(), func(dst, block *mat.Dense, s *blockScratch) { p.expand(dst, p.scores(block, nil, s)) })
+	return p.evaluate(standardized, e.Width(), func(dst, block *mat.Dense, s *blockScratch) {
+		p.expand(dst, p.scores(block, nil, s))
+	})
 }
 
 // Scores is Evaluate for a field's scores on its modes, which it need not have yet. It applies no limits.
 func (e *Expansion) Scores(standardized *mat.Dense) *mat.Dense {
 	p := newProgram(e)
-	return p.evaluate(standardized, e.Rank(), func(dst, block *mat.Dense, s *blockScratch) { dst.Copy(p.scores(block, nil, s).T()) })
+	return p.evaluate(standardized, e.Rank(), func(dst, block *mat.Dense, s *blockScratch) {
+		dst.Copy(p.scores(block, nil, s).T())
+	})
 }
 
-func (p *program) evaluate(standardized *mat.Dense, width int, fill func(dst, block *mat.Dense, s *blockScratch)) *mat.Dense {
+func (p *program) evaluate(
+	standardized *mat.Dense, width int, fill func(dst, block *mat.Dense, s *blockScratch),
+) *mat.Dense {
 	d, n := standardized.Dims()
 	dst := mat.NewDense(n, width, nil)
 	var s blockScratch

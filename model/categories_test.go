@@ -27,7 +27,8 @@ func TestALevelBecomesIndicators(t *testing.T) {
 	} {
 		x := []float64{1400, material.Level(level), 1, 1}
 		point := mat.NewDense(1, 4, x)
-		if got := mat.Col(nil, 0, m.Standardize(point)); len(got) != 6 || !floats.EqualApprox(got[1:4], want, 1e-15) || got[5] != 1 {
+		if got := mat.Col(nil, 0, m.Standardize(point)); len(got) != 6 || !floats.EqualApprox(got[1:4], want, 1e-15) ||
+			got[5] != 1 {
 			t.Errorf("%s has the coordinates %v", level, got)
 		}
 		if err := m.CheckPoint(x); err != nil || m.Extrapolates(x) == slices.Contains(want, 1) {

@@ -71,7 +71,8 @@ func (e *Expansion) checkBasis(inputs int) error {
 		}
 		previous := -1
 		for _, f := range term {
-			if f.Variable <= previous || f.Variable >= len(e.Variables) || f.Degree < 1 || f.Degree > e.Variables[f.Variable].Family.Degree() {
+			if f.Variable <= previous || f.Variable >= len(e.Variables) || f.Degree < 1 ||
+				f.Degree > e.Variables[f.Variable].Family.Degree() {
 				return fmt.Errorf("term %d has a factor out of order, or one that no variable defines", j)
 			}
 			previous = f.Variable
@@ -85,13 +86,16 @@ func (e *Expansion) checkBasis(inputs int) error {
 
 func checkVariable(v *basis.Variable, inputs int) error {
 	switch {
-	case len(v.Inputs) == 0 || len(v.Weights) != len(v.Inputs) || slices.Min(v.Inputs) < 0 || slices.Max(v.Inputs) >= inputs:
+	case len(v.Inputs) == 0 || len(v.Weights) != len(v.Inputs) || slices.Min(v.Inputs) < 0 ||
+		slices.Max(v.Inputs) >= inputs:
 		return errors.New("it does not have a weight for each of its inputs, or names one that does not exist")
-	case !finite(v.Weights...) || !finite(v.Min, v.Max, v.Bend) || v.Min > v.Max || 1+v.Bend*v.Min <= 0 || 1+v.Bend*v.Max <= 0:
+	case !finite(v.Weights...) || !finite(v.Min, v.Max, v.Bend) || v.Min > v.Max || 1+v.Bend*v.Min <= 0 ||
+		1+v.Bend*v.Max <= 0:
 		return errors.New("it is not defined over its range")
 	case v.Clamp != nil && (!finite(v.Clamp[:]...) || v.Clamp[0] > v.Clamp[1]):
 		return errors.New("its clamp is no interval")
-	case len(v.Family.B) != len(v.Family.A) || v.Family.Degree() > maxDegree || !finite(v.Family.A...) || !finite(v.Family.B...) ||
+	case len(v.Family.B) != len(v.Family.A) || v.Family.Degree() > maxDegree ||
+		!finite(v.Family.A...) || !finite(v.Family.B...) ||
 		slices.ContainsFunc(v.Family.B, func(b float64) bool { return b <= 0 }):
 		return errors.New("its recurrence defines no polynomials")
 	}
@@ -104,14 +108,16 @@ func (e *Expansion) checkValues(output manifest.Output) error {
 	constantField := e.IsField() && e.Modes == nil
 	switch {
 	case len(e.Offset) != output.Width || len(e.Columns) != output.Width:
-		return fmt.Errorf("it has %d offsets and %d column names for a width of %d", len(e.Offset), len(e.Columns), output.Width)
+		return fmt.Errorf("it has %d offsets and %d column names for a width of %d", len(e.Offset),
+			len(e.Columns), output.Width)
 	case e.Modes != nil && (width != output.Width || modes != rank || modes == 0):
 		return errors.New("its modes match neither its width nor its coefficients")
 	case !constantField && (terms == 0 || terms != len(e.Terms) || (!e.IsField() && rank != 1)):
 		return fmt.Errorf("it has %d by %d coefficients for %d terms", terms, rank, len(e.Terms))
 	case !finiteMatrix(e.Coefficients) || !finiteMatrix(e.Modes) || !finite(e.Offset...):
 		return errors.New("it has coefficients or modes that are not finite")
-	case (e.Priors != nil && len(e.Priors) != len(e.Terms)) || slices.ContainsFunc(e.Priors, func(p float64) bool { return !(p >= 0) }):
+	case (e.Priors != nil && len(e.Priors) != len(e.Terms)) ||
+		slices.ContainsFunc(e.Priors, func(p float64) bool { return !(p >= 0) }):
 		return errors.New("its priors do not match its terms")
 	}
 	return nil
@@ -132,11 +138,12 @@ func (t Transform) check(field bool) error {
 
 func (h HeldOut) check(points, width int) error {
 	n := len(h.Points)
-	if h.Curves != nil && (!hasShape(h.ActualCurves, len(h.Curves), width) || !hasShape(h.PredictedCurves, len(h.Curves), width) ||
+	if k := len(h.Curves); k > 0 && (!hasShape(h.ActualCurves, k, width) || !hasShape(h.PredictedCurves, k, width) ||
 		slices.Min(h.Curves) < 0 || slices.Max(h.Curves) >= n) {
 		return errors.New("its held-out curves do not match its width")
 	}
-	if len(h.Actual) != n || len(h.Predicted) != n || len(h.Distances) != n || !finite(h.Actual...) || !finite(h.Predicted...) || !finite(h.Distances...) ||
+	if len(h.Actual) != n || len(h.Predicted) != n || len(h.Distances) != n ||
+		!finite(h.Actual...) || !finite(h.Predicted...) || !finite(h.Distances...) ||
 		slices.ContainsFunc(h.Points, func(row int) bool { return row < 0 || row >= points }) {
 		return errors.New("its held-out results are not finite, or do not match the sample points")
 	}

@@ -28,7 +28,8 @@ func (e *Expansion) checkBlend(coordinates int) error {
 		if k.Motion != nil && err == nil {
 			values, err = k.Motion.check(rank)
 		}
-		if centres, _ := dimensions(k.Centres); !hasShape(k.Coefficients, values, centres) || len(k.Mean) != values || !finite(k.Mean...) || !finite(k.Weight) {
+		if centres, _ := dimensions(k.Centres); !hasShape(k.Coefficients, values, centres) || len(k.Mean) != values ||
+			!finite(k.Mean...) || !finite(k.Weight) {
 			err = errors.Join(err, errors.New("it does not have a finite mean for each mode, and a coefficient for each centre"))
 		}
 		if k.Clamp != nil && k.Clamp[0] > k.Clamp[1] {

@@ -167,7 +167,8 @@ func (e *Expansion) decode(o outline, r *npz.Reader, prefix string) error {
 		k := &e.Blend.Kernels[i]
 		k.Coefficients = takeMatrix(r, kernelPrefix(prefix, i)+"coefficients")
 		if m := k.Motion; m != nil {
-			m.Shapes, m.Projection = takeMatrix(r, kernelPrefix(prefix, i)+"shapes"), takeMatrix(r, kernelPrefix(prefix, i)+"projection")
+			m.Shapes = takeMatrix(r, kernelPrefix(prefix, i)+"shapes")
+			m.Projection = takeMatrix(r, kernelPrefix(prefix, i)+"projection")
 		}
 	}
 	if d := e.Deviation; d != nil {

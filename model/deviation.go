@@ -18,9 +18,11 @@ type Deviation struct {
 	Process
 	// Scale is the variance of the process, in the output's units.
 	Scale float64 `json:"scale"`
-	// Residuals holds the size of the held-out residual at each centre, over the root of the process's variance there. Their mean is 1.
+	// Residuals holds the size of the held-out residual at each centre, over the root of the process's variance there.
+	// Their mean is 1.
 	Residuals []float64 `json:"-"`
-	// Coefficients has an entry for each of the Signs, and then for each coordinate. Each of those is first held between Min and Max.
+	// Coefficients has an entry for each of the Signs, and then for each coordinate. Each of those is first held
+	// between Min and Max.
 	Coefficients []float64 `json:"coefficients"`
 	Min          []float64 `json:"min"`
 	Max          []float64 `json:"max"`
@@ -30,7 +32,8 @@ type Deviation struct {
 	Spread float64 `json:"spread"`
 	// Most limits the deviation that the signs give.
 	Most float64 `json:"most"`
-	// Tested is the largest variance of the process that the residuals speak for. What exceeds it is added, times Scale, to the squared deviation.
+	// Tested is the largest variance of the process that the residuals speak for. What exceeds it is added, times
+	// Scale, to the squared deviation.
 	Tested float64 `json:"tested"`
 	// Quantile is the half-width of a prediction interval, in deviations.
 	Quantile float64 `json:"quantile"`
@@ -106,7 +109,8 @@ func (d *Deviation) Rescale(factor float64) {
 	d.Most *= factor
 }
 
-// deviationProgram is a deviation that is ready to be evaluated. Its factor is made on first use, since most callers never ask.
+// deviationProgram is a deviation that is ready to be evaluated. Its factor is made on first use, since most callers
+// never ask.
 type deviationProgram struct {
 	*Deviation
 	posterior func() *gp.Posterior
@@ -131,7 +135,8 @@ func (d *deviationProgram) block(standardized, scores *mat.Dense, disagreements 
 	return deviations
 }
 
-// Deviations returns those of an expansion that has a Deviation, in its units or norm, at points that are given as Standardize returns them.
+// Deviations returns those of an expansion that has a Deviation, in its units or norm, at points that are given as
+// Standardize returns them.
 func (e *Expansion) Deviations(standardized *mat.Dense) []float64 {
 	p := newProgram(e)
 	return p.evaluate(standardized, 1, func(dst, block *mat.Dense, s *blockScratch) {

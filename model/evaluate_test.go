@@ -144,7 +144,8 @@ func TestEveryWayToPredictFollowsTheDefinition(t *testing.T) {
 			want := byDefinition(&m.Expansions[k], standardized)
 			for way, got := range map[string]mat.Matrix{
 				"Predict": single.Slice(0, n, from, to), "PredictBatch": batch.Slice(0, n, from, to),
-				"PredictUncertain": uncertain.Mean.Slice(0, n, from, to), "PredictOutput": m.PredictOutput(k, points), "Evaluate": m.Expansions[k].Evaluate(standardized),
+				"PredictUncertain": uncertain.Mean.Slice(0, n, from, to), "PredictOutput": m.PredictOutput(k, points),
+				"Evaluate": m.Expansions[k].Evaluate(standardized),
 			} {
 				if !mat.EqualApprox(got, want, 1e-11) {
 					t.Errorf("%s is wrong for output %d at %d points", way, k, n)
@@ -188,7 +189,8 @@ func TestDerivativesMatchDifferences(t *testing.T) {
 				"ApplyJacobian": {m.ApplyJacobian(k, x, v), slope},
 				"Jacobian":      {product.RawVector().Data, slope},
 				"Gradient":      {m.Gradient(k, x, weights), gradient.RawVector().Data},
-				"ApplyHessian":  {m.ApplyHessian(k, x, weights, v), alongV(func(x []float64) []float64 { return m.Gradient(k, x, weights) })},
+				"ApplyHessian": {m.ApplyHessian(k, x, weights, v),
+					alongV(func(x []float64) []float64 { return m.Gradient(k, x, weights) })},
 			} {
 				if !floats.EqualFunc(pair[0], pair[1], func(a, b float64) bool { return math.Abs(a-b) <= 1e-6*math.Abs(b)+1e-10 }) {
 					t.Errorf("%s of output %d at %v = %v, want %v", name, k, x, pair[0], pair[1])
@@ -208,14 +210,16 @@ func TestPointsAreCheckedAndFlagged(t *testing.T) {
 		}
 	}
 	edge, beyond := []float64{1680, 0.01, 290, 0}, []float64{1681, 0.01, 290, 0}
-	if m.CheckPoint(beyond) != nil || m.Extrapolates(edge) || !m.Extrapolates(beyond) || slices.ContainsFunc(m.Predict(nil, beyond), math.IsNaN) {
+	if m.CheckPoint(beyond) != nil || m.Extrapolates(edge) || !m.Extrapolates(beyond) ||
+		slices.ContainsFunc(m.Predict(nil, beyond), math.IsNaN) {
 		t.Error("a point beyond the range must be answered and flagged, and one on its edge not flagged")
 	}
 }
 
 func BenchmarkPredict200Terms(b *testing.B) {
 	rng, inputs := rand.New(rand.NewPCG(4, 4)), modeltest.Uniform(8)
-	m, points := modeltest.New(inputs, modeltest.Scalar(rng, modeltest.Variables(inputs), 200)), modeltest.Draw(rng, inputs, 100_000)
+	m, points := modeltest.New(inputs, modeltest.Scalar(rng, modeltest.Variables(inputs), 200)),
+		modeltest.Draw(rng, inputs, 100_000)
 	b.Run("point", func(b *testing.B) {
 		dst := make([]float64, 1)
 		b.ReportAllocs()

@@ -59,7 +59,8 @@ func Example_analysis() {
 	}
 	s := analysis.New(m).Summarize(0, analysis.Options{Thresholds: []float64{4}})
 	fmt.Printf("mean %.3f, variance %.3f (%s)\n", *s.Mean, s.Variance, s.Method)
-	fmt.Printf("the width explains %.2f alone, and the area is above 4 with probability %.2f\n", s.Sobol.First["width"], s.Exceedances[0].Probability)
+	fmt.Printf("the width explains %.2f alone, and the area is above 4 with probability %.2f\n",
+		s.Sobol.First["width"], s.Exceedances[0].Probability)
 	// Output:
 	// mean 2.000, variance 1.778 (Exact)
 	// the width explains 0.75 alone, and the area is above 4 with probability 0.09

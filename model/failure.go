@@ -45,7 +45,8 @@ func (m *Model) checkRuns(coordinates int) error {
 		if err := errors.Join(k.check(coordinates), k.Transform.check(false)); err != nil {
 			return fmt.Errorf("where the simulator fails: %w", err)
 		}
-		if !hasShape(k.Coefficients, 1, k.Centres.RawMatrix().Rows) || len(k.Mean) != 1 || !finite(k.Mean[0], k.Weight) || k.Motion != nil {
+		if !hasShape(k.Coefficients, 1, k.Centres.RawMatrix().Rows) || len(k.Mean) != 1 ||
+			!finite(k.Mean[0], k.Weight) || k.Motion != nil {
 			return errors.New("where the simulator fails: it does not have a finite mean, and a coefficient for each centre")
 		}
 	}

@@ -30,7 +30,8 @@ type Process struct {
 // Covariance returns the correlations with the centres.
 func (p *Process) Covariance() *gp.Covariance { return gp.NewCovariance(p.Prior, p.Centres) }
 
-// Kernel is the posterior mean of a Gaussian process: Transform.Undo(Mean + Coefficients k), for the correlations k with its centres.
+// Kernel is the posterior mean of a Gaussian process: Transform.Undo(Mean + Coefficients k), for the correlations k
+// with its centres.
 type Kernel struct {
 	Weight float64 `json:"weight"`
 	Process

@@ -8,7 +8,9 @@ import (
 
 // traceLayers returns a network's features, and a function that takes weights for
 // them back to the gradient of their weighted sum in the variables.
-func traceLayers(n *network.Network, values []dual.Number) (features []dual.Number, back func([]dual.Number) []dual.Number) {
+func traceLayers(
+	n *network.Network, values []dual.Number,
+) (features []dual.Number, back func([]dual.Number) []dual.Number) {
 	// slopes[l] holds the derivative of the activation that gave each input of the layer l.
 	slopes := make([][]dual.Number, len(n.Layers))
 	for l, layer := range n.Layers {
@@ -18,7 +20,8 @@ func traceLayers(n *network.Network, values []dual.Number) (features []dual.Numb
 			slopes[l][i].Real = 1
 			if l > 0 {
 				value, first, second := network.Derivatives(n.Activation, z.Real)
-				values[i], slopes[l][i] = dual.Number{Real: value, Emag: first * z.Emag}, dual.Number{Real: first, Emag: second * z.Emag}
+				values[i] = dual.Number{Real: value, Emag: first * z.Emag}
+				slopes[l][i] = dual.Number{Real: first, Emag: second * z.Emag}
 			}
 		}
 		for i, bias := range layer.Biases {

@@ -34,16 +34,19 @@ func storable() *model.Model {
 	inputs := modeltest.Mixed()
 	variables := append(modeltest.Variables(inputs[:2]), modeltest.Ridge(4))
 	variables[1].Clamp, variables[2].Clamp = &[2]float64{-0.5, 0.5}, &[2]float64{-2, 2}
-	scalar, field, net := modeltest.Scalar(rng, variables, 6), modeltest.Field(rng, variables, 4, 2, 3), modeltest.Scalar(rng, variables, 3)
+	scalar, field, net := modeltest.Scalar(rng, variables, 6), modeltest.Field(rng, variables, 4, 2, 3),
+		modeltest.Scalar(rng, variables, 3)
 	scalar.Transform = model.Transform{Kind: recipe.TransformLog, Sign: -1, Shift: 2, Min: -3, Max: 3}
-	scalar.HeldOut = model.HeldOut{Points: []int{2, 0}, Actual: []float64{1, 2}, Predicted: []float64{3, 4}, Distances: []float64{2, 2}}
+	scalar.HeldOut = model.HeldOut{Points: []int{2, 0}, Actual: []float64{1, 2}, Predicted: []float64{3, 4},
+		Distances: []float64{2, 2}}
 	net.Network = randomNetwork(rng, recipe.Tanh, 3, 2, 3)
 	constant := model.Expansion{Terms: []basis.Term{{}}, Coefficients: mat.NewDense(1, 1, []float64{7})}
 	flat := model.Expansion{Terms: []basis.Term{{}}, Columns: []string{"a", "b"}, Offset: []float64{1, 2}}
 	limited := modeltest.Blended(rng, field, 4)
 	limited.Limits = &recipe.Limits{Min: new(0.1)}
 	limited.HeldOut = scalar.HeldOut
-	limited.HeldOut.Curves, limited.HeldOut.ActualCurves, limited.HeldOut.PredictedCurves = []int{1}, mat.NewDense(1, 3, nil), mat.NewDense(1, 3, nil)
+	limited.HeldOut.Curves, limited.HeldOut.ActualCurves, limited.HeldOut.PredictedCurves = []int{1},
+		mat.NewDense(1, 3, nil), mat.NewDense(1, 3, nil)
 	m := modeltest.New(inputs, scalar, field, net, constant, flat, modeltest.Blended(rng, scalar, 4), limited)
 	// A view, whose rows have gaps between them.
 	m.Points = modeltest.Draw(rng, append(modeltest.Mixed(), inputs[0]), 3).Slice(0, 3, 0, 4).(*mat.Dense)
@@ -84,12 +87,15 @@ func TestEverythingRoundTrips(t *testing.T) {
 		t.Fatal(err)
 	}
 	matrices := cmp.Comparer(func(a, b *mat.Dense) bool { return a == b || (a != nil && b != nil && mat.Equal(a, b)) })
-	if diff := cmp.Diff(want, got, matrices, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(model.Model{}), cmpopts.IgnoreFields(manifest.Manifest{}, "Files")); diff != "" {
+	if diff := cmp.Diff(want, got, matrices, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(model.Model{}),
+		cmpopts.IgnoreFields(manifest.Manifest{}, "Files")); diff != "" {
 		t.Error(diff)
 	}
 	// The comparison proves nothing about a field that the example leaves empty.
 	for field := range reflect.TypeFor[model.Expansion]().Fields() {
-		if !slices.ContainsFunc(want.Expansions, func(e model.Expansion) bool { return !reflect.ValueOf(e).FieldByIndex(field.Index).IsZero() }) {
+		if !slices.ContainsFunc(want.Expansions, func(e model.Expansion) bool {
+			return !reflect.ValueOf(e).FieldByIndex(field.Index).IsZero()
+		}) {
 			t.Errorf("storable sets no Expansion.%s", field.Name)
 		}
 	}
@@ -148,7 +154,8 @@ func TestLaterFormatIsNotCalledCorrupt(t *testing.T) {
 func TestKeysStayInTheFolder(t *testing.T) {
 	files := save(t, storable())
 	files["other/model.npz"] = files[manifest.Arrays]
-	files[manifest.Name].Data = bytes.Replace(files[manifest.Name].Data, []byte(`"key": "model.npz"`), []byte(`"key": "other/model.npz"`), 1)
+	files[manifest.Name].Data = bytes.Replace(files[manifest.Name].Data, []byte(`"key": "model.npz"`),
+		[]byte(`"key": "other/model.npz"`), 1)
 	if _, err := model.LoadFS(files); !errors.Is(err, manifest.ErrCorrupt) {
 		t.Error(err)
 	}
@@ -163,7 +170,9 @@ func TestPartsThatDoNotFitAreRefused(t *testing.T) {
 		"bend with a pole":     func(m *model.Model) { m.Expansions[0].Variables[2].Bend = 2 },
 		"degree past a family": func(m *model.Model) { m.Expansions[0].Terms[1][0].Degree = 99 },
 		"no constant":          func(m *model.Model) { m.Expansions[0].Terms[0] = m.Expansions[0].Terms[1] },
-		"a term too few":       func(m *model.Model) { m.Expansions[0].Terms, m.Expansions[0].Priors = m.Expansions[0].Terms[:5], nil },
+		"a term too few": func(m *model.Model) {
+			m.Expansions[0].Terms, m.Expansions[0].Priors = m.Expansions[0].Terms[:5], nil
+		},
 		"NaN coefficient":      func(m *model.Model) { m.Expansions[0].Coefficients.Set(1, 0, math.NaN()) },
 		"clamp over the pole":  func(m *model.Model) { m.Expansions[0].Transform.Kind = recipe.TransformReciprocal },
 		"unknown held-out row": func(m *model.Model) { m.Expansions[0].HeldOut.Points[0] = 3 },
@@ -185,7 +194,8 @@ func eachOutput(t testing.TB) (models [][3][]byte) {
 		m := modeltest.New(whole.Manifest.Inputs, whole.Expansions[k])
 		m.Points = whole.Points
 		files := save(t, m)
-		models = append(models, [3][]byte{files[manifest.Name].Data, files[manifest.Structure].Data, files[manifest.Arrays].Data})
+		models = append(models, [3][]byte{files[manifest.Name].Data, files[manifest.Structure].Data,
+			files[manifest.Arrays].Data})
 	}
 	return models
 }

@@ -77,7 +77,8 @@ func (e *Expansion) Width() int { return max(len(e.Offset), 1) }
 // IsField reports whether the output is a field.
 func (e *Expansion) IsField() bool { return len(e.Offset) > 0 }
 
-// IsPolynomial reports whether the output is a plain sum of its terms, so that its moments may follow from their coefficients.
+// IsPolynomial reports whether the output is a plain sum of its terms, so that its moments may follow from their
+// coefficients.
 func (e *Expansion) IsPolynomial() bool {
 	return e.Blend == nil && e.Limits == nil && e.Transform.IsIdentity()
 }
@@ -99,8 +100,8 @@ type HeldOut struct {
 	Predicted []float64
 	// Distances are the sizes of the residuals, in the output's units or norm.
 	Distances []float64
-	// Curves picks a few of a field's held-out samples, by their indices in Points: from the best to the worst, at even steps of rank.
-	// ActualCurves and PredictedCurves have a row for each of those, and a column for each value.
+	// Curves picks a few of a field's held-out samples, by their indices in Points: from the best to the worst, at even
+	// steps of rank. ActualCurves and PredictedCurves have a row for each of those, and a column for each value.
 	Curves                        []int
 	ActualCurves, PredictedCurves *mat.Dense
 }

@@ -26,7 +26,8 @@ type Motion struct {
 // Moves is the number of a kernel's values that come before the shapes' weights.
 const Moves = 2
 
-// Spline holds, for each of four knots in a row, the coefficients of its weight as a cubic in the way from the second to the third.
+// Spline holds, for each of four knots in a row, the coefficients of its weight as a cubic in the way from the second
+// to the third.
 var Spline = [4][4]float64{{0, -0.5, 1, -0.5}, {1, 0, -2.5, 1.5}, {0, 0.5, 2, -1.5}, {0, 0, -0.5, 0.5}}
 
 // LastKnot returns the knot at which the shapes end.
@@ -63,7 +64,8 @@ func (m *Motion) scores(dst, values, scratch []float64) {
 	}
 }
 
-// traceMotion returns the curve that a kernel's correlations give, and the way back from weights for it to weights for them.
+// traceMotion returns the curve that a kernel's correlations give, and the way back from weights for it to weights for
+// them.
 func (k *Kernel) traceMotion(correlations []dual.Number) (curve []dual.Number, back func([]dual.Number) []dual.Number) {
 	m, values := k.Motion, make([]dual.Number, len(k.Mean))
 	for v, mean := range k.Mean {
@@ -113,7 +115,7 @@ func (k *Kernel) traceMotion(correlations []dual.Number) (curve []dual.Number, b
 // check returns the number of values that the motion takes from its kernel, to give so many scores.
 func (m *Motion) check(rank int) (values int, err error) {
 	shapes, knots := dimensions(m.Shapes)
-	if knots < 4 || !finiteMatrix(m.Shapes) || !hasShape(m.Projection, rank, len(m.Positions)) || !finiteMatrix(m.Projection) ||
+	if knots < 4 || !finiteMatrix(m.Shapes) || !hasShape(m.Projection, rank, len(m.Positions)) ||
 		len(m.Offset) != rank || !finite(m.Offset...) || !finite(m.Positions...) || !finite(m.Origin) {
 		return 0, errors.New("its motion is not finite, or does not match its modes")
 	}

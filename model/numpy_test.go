@@ -29,7 +29,8 @@ print(json.dumps(np.hstack([evaluate(sys.argv[1], x, k) for k in range(7)]).rave
 	m, dir := storable(), t.TempDir()
 	m.Manifest.Inputs[1], m.Failures = modeltest.Categories()[1], nil
 	for k := 5; k < 7; k++ {
-		m.Expansions[k] = modeltest.Blended(rand.New(rand.NewPCG(5, 6)), m.Expansions[k], len(law.CoordinatesOf(m.Manifest.Inputs)))
+		m.Expansions[k] = modeltest.Blended(rand.New(rand.NewPCG(5, 6)), m.Expansions[k],
+			len(law.CoordinatesOf(m.Manifest.Inputs)))
 	}
 	m.Expansions[6].Blend.Kernels[1].Centres = m.Expansions[5].Blend.Kernels[0].Centres // stored under an alias
 	m.Expansions[2].Network = nil

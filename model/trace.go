@@ -41,7 +41,8 @@ func (m *Model) trace(output int, x, direction []float64) *trace {
 	p, coordinates := m.compile().programs[output], m.compile().coordinates
 	t := &trace{
 		program: p, coordinates: coordinates, inputs: len(x),
-		slopes: make([]dual.Number, len(coordinates)), along: make([]float64, p.rank), free: slices.Repeat([]float64{1}, p.Width()),
+		slopes: make([]dual.Number, len(coordinates)), along: make([]float64, p.rank),
+		free: slices.Repeat([]float64{1}, p.Width()),
 	}
 	if p.rank == 0 {
 		return t
@@ -60,13 +61,15 @@ func (m *Model) trace(output int, x, direction []float64) *trace {
 		weight = p.Blend.Polynomial
 	}
 	features, back := p.tracePolynomial(at, along)
-	t.add(weight, p.Transform.Slopes, make([]float64, p.rank), features, memberTrace{coefficients: p.Coefficients.T(), back: back})
+	t.add(weight, p.Transform.Slopes, make([]float64, p.rank), features,
+		memberTrace{coefficients: p.Coefficients.T(), back: back})
 	for _, k := range p.kernels {
 		features, back := k.covariance.Trace(at, along)
 		if k.Motion != nil {
 			curve, toKernel := k.traceMotion(features)
 			through := func(weights []dual.Number) []dual.Number { return back(toKernel(weights)) }
-			t.add(k.Weight, k.Transform.Slopes, k.Motion.Offset, curve, memberTrace{coefficients: k.Motion.Projection, back: through})
+			t.add(k.Weight, k.Transform.Slopes, k.Motion.Offset, curve,
+				memberTrace{coefficients: k.Motion.Projection, back: through})
 			continue
 		}
 		t.add(k.Weight, k.slopes, k.Mean, features, memberTrace{coefficients: k.Coefficients, back: back})
@@ -83,7 +86,10 @@ func (m *Model) trace(output int, x, direction []float64) *trace {
 }
 
 // add adds a member to the scores.
-func (t *trace) add(weight float64, slopes func(float64) (first, second float64), means []float64, features []dual.Number, member memberTrace) {
+func (t *trace) add(
+	weight float64, slopes func(float64) (first, second float64), means []float64, features []dual.Number,
+	member memberTrace,
+) {
 	for mode, mean := range means {
 		sum := dual.Number{Real: mean}
 		for j, feature := range features {

@@ -46,7 +46,8 @@ func (p *program) uncertain(u Uncertain, o *manifest.Output, s *blockScratch) {
 		sizes, profile, quantile = d.block(&s.standardized, scores, disagreements, s), d.Profile, d.Quantile
 	}
 	for i := range n {
-		mean, deviation, low, high := u.Mean.RawRowView(i), u.Deviation.RawRowView(i), u.Low.RawRowView(i), u.High.RawRowView(i)
+		mean, deviation := u.Mean.RawRowView(i), u.Deviation.RawRowView(i)
+		low, high := u.Low.RawRowView(i), u.High.RawRowView(i)
 		if sizes != nil {
 			size = sizes[i]
 		}

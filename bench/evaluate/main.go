@@ -88,8 +88,10 @@ func main() {
 }
 
 func polynomials() {
-	fmt.Printf("%6s %6s %7s %12s %14s %6s %13s %12s\n", "inputs", "terms", "points", "ns a point", "OpenTURNS, ns", "ratio", "one point, ns", "allocations")
-	for _, size := range []struct{ inputs, terms, points int }{{3, 30, 100_000}, {8, 200, 1000}, {8, 200, 50_000}, {32, 1000, 5000}, {100, 400, 5000}} {
+	fmt.Printf("%6s %6s %7s %12s %14s %6s %13s %12s\n", "inputs", "terms", "points", "ns a point", "OpenTURNS, ns",
+		"ratio", "one point, ns", "allocations")
+	for _, size := range []struct{ inputs, terms, points int }{{3, 30, 100_000}, {8, 200, 1000}, {8, 200, 50_000},
+		{32, 1000, 5000}, {100, 400, 5000}} {
 		rng, inputs := rand.New(rand.NewPCG(1, uint64(size.terms))), modeltest.Uniform(size.inputs)
 		e := modeltest.Scalar(rng, modeltest.Variables(inputs), size.terms)
 		m, points := modeltest.New(inputs, e), modeltest.Draw(rng, inputs, size.points)

@@ -78,7 +78,8 @@ func run(p problem, seed uint64, truthPoints int) ([]trial, error) {
 
 // compare counts a figure that is withheld as one whose error does not hold.
 func compare(m *model.Model, t truth) []outcome {
-	s := analysis.New(m).Summarize(0, analysis.Options{Quantiles: []float64{1 - rare, 0.5}, Thresholds: []float64{t.threshold}})
+	s := analysis.New(m).Summarize(0, analysis.Options{Quantiles: []float64{1 - rare, 0.5},
+		Thresholds: []float64{t.threshold}})
 	quantile := func(q analysis.Quantile, want float64) outcome {
 		if q.Value == nil {
 			return outcome{0, 1}
@@ -131,7 +132,9 @@ func report(series [][]trial) error {
 		for _, label := range labels {
 			own := slices.DeleteFunc(slices.Clone(all), func(t trial) bool { return t.labels[kind] != label })
 			row(fmt.Sprintf("%s, %d fits", label, len(own)), func(figure int) string {
-				held, median := summarize(own, func(t trial) float64 { return t.outcomes[figure].stated / t.outcomes[figure].actual })
+				held, median := summarize(own, func(t trial) float64 {
+					return t.outcomes[figure].stated / t.outcomes[figure].actual
+				})
 				return fmt.Sprintf("%.1f%% (%.1f)", 100*held, median)
 			})
 		}
@@ -146,7 +149,8 @@ func report(series [][]trial) error {
 		return err
 	}
 	asked, given, held := forecasts(series)
-	_, err := fmt.Printf("\nOf %d forecasts of the runs that reach a later bound, %d were given, and %d of those held.\n", asked, given, held)
+	_, err := fmt.Printf("\nOf %d forecasts of the runs that reach a later bound, %d were given, and %d of those held.\n",
+		asked, given, held)
 	return err
 }
 

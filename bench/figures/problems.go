@@ -33,7 +33,8 @@ func decaying(x, w []float64) (sum float64) {
 
 var simulators = []simulator{
 	{"rational", 8, 0, func(x, w []float64) float64 {
-		return (2 + w[0]*x[0] + 0.3*x[1]*x[2]) * math.Exp(0.4*w[3]*x[3]) / (3 + x[4]*x[4] + 0.5*math.Tanh(floats.Dot(x[5:], w[5:])))
+		return (2 + w[0]*x[0] + 0.3*x[1]*x[2]) * math.Exp(0.4*w[3]*x[3]) / (3 + x[4]*x[4] +
+			0.5*math.Tanh(floats.Dot(x[5:], w[5:])))
 	}},
 	{"many inputs", 16, 0, func(x, w []float64) float64 {
 		return math.Exp(decaying(x, w)/2) + 0.3*math.Sin(2*x[0]*x[1]+x[2])
@@ -87,7 +88,8 @@ var (
 var settings = []setting{
 	{name: "uniform, declared", quantile: uniform, declared: recipe.Law{Uniform: &recipe.Interval{Min: -1, Max: 1}}},
 	{name: "normal, declared", quantile: normal, declared: recipe.Law{Normal: &recipe.Normal{StdDev: 0.4}}},
-	{name: "correlated, declared", quantile: normal, declared: recipe.Law{Normal: &recipe.Normal{StdDev: 0.4}}, correlation: 0.6},
+	{name: "correlated, declared", quantile: normal, declared: recipe.Law{Normal: &recipe.Normal{StdDev: 0.4}},
+		correlation: 0.6},
 	{name: "Latin hypercube, estimated", quantile: uniform, latin: true},
 	{name: "triangular, estimated", quantile: triangle},
 	{name: "skewed and correlated, estimated", quantile: skewed, correlation: 0.6},
@@ -145,7 +147,8 @@ func (p problem) sample(count int, seed uint64) *samples.Set {
 		set.Inputs[k].Law = p.declared
 	}
 	if p.correlation != 0 && p.declared != (recipe.Law{}) {
-		set.Correlations = []recipe.Correlation{{Inputs: slices.Clone(firstTwo), Rank: 6 / math.Pi * math.Asin(p.correlation/2)}}
+		set.Correlations = []recipe.Correlation{{Inputs: slices.Clone(firstTwo),
+			Rank: 6 / math.Pi * math.Asin(p.correlation/2)}}
 	}
 	return set
 }

@@ -57,13 +57,19 @@ func operations(n, m int) []operation {
 	return []operation{
 		{"gemm", 2 * n * m * m, f, func(c *mat.Dense) { c.Mul(f, k) }},
 		{"syrk", n * m * m, k, func(c *mat.Dense) { blas64.Syrk(blas.Trans, 1, f.RawMatrix(), 0, kernel.Symmetric(c)) }},
-		{"syrk-terms", n * m * m, k, func(c *mat.Dense) { blas64.Syrk(blas.NoTrans, 1, wide.RawMatrix(), 0, kernel.Symmetric(c)) }},
+		{"syrk-terms", n * m * m, k, func(c *mat.Dense) {
+			blas64.Syrk(blas.NoTrans, 1, wide.RawMatrix(), 0, kernel.Symmetric(c))
+		}},
 		{"trmm", n * m * m, f, func(c *mat.Dense) { blas64.Trmm(blas.Right, blas.Trans, 1, factor, c.RawMatrix()) }},
 		{"trsm", n * m * m, f, func(c *mat.Dense) { blas64.Trsm(blas.Right, blas.Trans, 1, factor, c.RawMatrix()) }},
 		{"cholesky", m * m * m / 3, k, func(c *mat.Dense) { kernel.Cholesky(c) }},
 		{"invert", m * m * m / 3, l, kernel.InvertLower},
-		{"gemv", 2 * n * m, mat.NewDense(1, n, nil), func(c *mat.Dense) { blas64.Gemv(blas.NoTrans, 1, f.RawMatrix(), vector(k), 0, vector(c)) }},
-		{"gemv-trans", 2 * n * m, mat.NewDense(1, m, nil), func(c *mat.Dense) { blas64.Gemv(blas.Trans, 1, f.RawMatrix(), vector(wide), 0, vector(c)) }},
+		{"gemv", 2 * n * m, mat.NewDense(1, n, nil), func(c *mat.Dense) {
+			blas64.Gemv(blas.NoTrans, 1, f.RawMatrix(), vector(k), 0, vector(c))
+		}},
+		{"gemv-trans", 2 * n * m, mat.NewDense(1, m, nil), func(c *mat.Dense) {
+			blas64.Gemv(blas.Trans, 1, f.RawMatrix(), vector(wide), 0, vector(c))
+		}},
 	}
 }
 

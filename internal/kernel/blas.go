@@ -1,11 +1,12 @@
-// Package kernel is the dense linear algebra that a fit spends its time in.
+// Package kernel is the dense linear algebra, the covariances and the elementary functions that fits and
+// predictions spend their time in.
 //
 // One micro-kernel, generated for AVX2, AVX-512 and NEON and chosen at run time,
 // multiplies a small tile. A cache-blocked product is built on it, and the
 // symmetric and triangular operations on that.
 //
 // Large operations use the cores that other callers leave spare. Results do not
-// depend on the number of threads, and no call allocates.
+// depend on the number of threads, and the BLAS routines allocate nothing.
 package kernel
 
 import (
@@ -55,8 +56,12 @@ func MulLower(b *mat.Dense, op blas.Transpose, l *mat.Dense) {
 // implementation leaves to gonum the routines that it lacks, vectors with gaps, and empty operands.
 type implementation struct{ gonum.Implementation }
 
-func (impl implementation) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
-	p := product{a: operand(tA, a, m, k, lda), b: operand(tB, b, k, n, ldb), c: rowMajor(c, m, n, ldc), alpha: alpha, beta: beta}
+func (impl implementation) Dgemm(
+	tA, tB blas.Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64,
+	c []float64, ldc int,
+) {
+	p := product{a: operand(tA, a, m, k, lda), b: operand(tB, b, k, n, ldb), c: rowMajor(c, m, n, ldc),
+		alpha: alpha, beta: beta}
 	switch {
 	case m == 0 || n == 0 || k == 0 || alpha == 0:
 		p.c.scale(full, beta)
@@ -69,7 +74,9 @@ func (impl implementation) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float
 	}
 }
 
-func (impl implementation) Dsyrk(uplo blas.Uplo, tA blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int) {
+func (impl implementation) Dsyrk(
+	uplo blas.Uplo, tA blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int,
+) {
 	factor := operand(tA, a, n, k, lda)
 	p := product{a: factor, b: factor.t(), c: rowMajor(c, n, n, ldc), cShape: shapeOf(uplo), alpha: alpha, beta: beta}
 	if n == 0 || k == 0 || alpha == 0 {
@@ -79,15 +86,24 @@ func (impl implementation) Dsyrk(uplo blas.Uplo, tA blas.Transpose, n, k int, al
 	p.share()
 }
 
-func (impl implementation) Dtrmm(side blas.Side, uplo blas.Uplo, tA blas.Transpose, diag blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
+func (impl implementation) Dtrmm(
+	side blas.Side, uplo blas.Uplo, tA blas.Transpose, diag blas.Diag, m, n int, alpha float64, a []float64, lda int,
+	b []float64, ldb int,
+) {
 	triangular(false, side, uplo, tA, diag, alpha, a, lda, rowMajor(b, m, n, ldb))
 }
 
-func (impl implementation) Dtrsm(side blas.Side, uplo blas.Uplo, tA blas.Transpose, diag blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
+func (impl implementation) Dtrsm(
+	side blas.Side, uplo blas.Uplo, tA blas.Transpose, diag blas.Diag, m, n int, alpha float64, a []float64, lda int,
+	b []float64, ldb int,
+) {
 	triangular(true, side, uplo, tA, diag, alpha, a, lda, rowMajor(b, m, n, ldb))
 }
 
-func triangular(inverse bool, side blas.Side, uplo blas.Uplo, tA blas.Transpose, diag blas.Diag, alpha float64, a []float64, lda int, b view) {
+func triangular(
+	inverse bool, side blas.Side, uplo blas.Uplo, tA blas.Transpose, diag blas.Diag, alpha float64, a []float64,
+	lda int, b view,
+) {
 	if b.rows == 0 || b.cols == 0 || alpha == 0 {
 		b.scale(full, 0)
 		return
@@ -95,14 +111,18 @@ func triangular(inverse bool, side blas.Side, uplo blas.Uplo, tA blas.Transpose,
 	if side == blas.Right {
 		b = b.t()
 	}
-	op := triangle{t: rowMajor(a, b.rows, b.rows, lda), b: b, shape: shapeOf(uplo), unit: diag == blas.Unit, inverse: inverse, alpha: alpha}
+	op := triangle{t: rowMajor(a, b.rows, b.rows, lda), b: b, shape: shapeOf(uplo), unit: diag == blas.Unit,
+		inverse: inverse, alpha: alpha}
 	if (tA != blas.NoTrans) != (side == blas.Right) {
 		op.t, op.shape = op.t.t(), -op.shape
 	}
 	op.share()
 }
 
-func (impl implementation) Dgemv(tA blas.Transpose, m, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
+func (impl implementation) Dgemv(
+	tA blas.Transpose, m, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64,
+	y []float64, incY int,
+) {
 	if incX != 1 || incY != 1 || m == 0 || n == 0 || alpha == 0 {
 		impl.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 		return
@@ -114,7 +134,9 @@ func (impl implementation) Dgemv(tA blas.Transpose, m, n int, alpha float64, a [
 	shareVector(y[:v.rows], beta, alpha, v, x[:v.cols])
 }
 
-func (impl implementation) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
+func (impl implementation) Dger(
+	m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int,
+) {
 	if incX < 1 || incY != 1 || n == 0 || alpha == 0 {
 		impl.Implementation.Dger(m, n, alpha, x, incX, y, incY, a, lda)
 		return

@@ -128,8 +128,12 @@ func TestTriangles(t *testing.T) {
 			}
 			name := fmt.Sprintf("%c %c %c %c %d %d %v", side, uplo, tA, diag, m, n, alpha)
 			b, ldb := s.matrix(blas.NoTrans, m, n)
-			likeGonum(t, "Dtrmm "+name, b, func(impl blas.Float64, b []float64) { impl.Dtrmm(side, uplo, tA, diag, m, n, alpha, a, lda, b, ldb) })
-			likeGonum(t, "Dtrsm "+name, b, func(impl blas.Float64, b []float64) { impl.Dtrsm(side, uplo, tA, diag, m, n, alpha, a, lda, b, ldb) })
+			likeGonum(t, "Dtrmm "+name, b, func(impl blas.Float64, b []float64) {
+				impl.Dtrmm(side, uplo, tA, diag, m, n, alpha, a, lda, b, ldb)
+			})
+			likeGonum(t, "Dtrsm "+name, b, func(impl blas.Float64, b []float64) {
+				impl.Dtrsm(side, uplo, tA, diag, m, n, alpha, a, lda, b, ldb)
+			})
 		}
 	})
 }
@@ -140,20 +144,28 @@ func TestVectors(t *testing.T) {
 			m, alpha, beta := s.size(), s.scalar(), s.scalar()
 			a, lda := s.matrix(blas.NoTrans, m, n)
 			x, y, name := s.vector(n), s.vector(m), fmt.Sprint(m, n, alpha, beta)
-			likeGonum(t, "Dgemv "+name, y, func(impl blas.Float64, y []float64) { impl.Dgemv(blas.NoTrans, m, n, alpha, a, lda, x, 1, beta, y, 1) })
+			likeGonum(t, "Dgemv "+name, y, func(impl blas.Float64, y []float64) {
+				impl.Dgemv(blas.NoTrans, m, n, alpha, a, lda, x, 1, beta, y, 1)
+			})
 			likeGonum(t, "Dgemv T "+name, s.vector(n+9), func(impl blas.Float64, x []float64) {
 				impl.Dgemv(blas.Trans, m, n, alpha, a, lda, y, 1, beta, x[:n], 1)
 			})
 			gappy := s.vector(2 * m)
-			likeGonum(t, "Dgemv with gaps "+name, gappy, func(impl blas.Float64, y []float64) { impl.Dgemv(blas.NoTrans, m, n, alpha, a, lda, x, 1, beta, y, 2) })
-			likeGonum(t, "Dger with gaps "+name, a, func(impl blas.Float64, a []float64) { impl.Dger(m, n, alpha, gappy, 2, x, 1, a, lda) })
+			likeGonum(t, "Dgemv with gaps "+name, gappy, func(impl blas.Float64, y []float64) {
+				impl.Dgemv(blas.NoTrans, m, n, alpha, a, lda, x, 1, beta, y, 2)
+			})
+			likeGonum(t, "Dger with gaps "+name, a, func(impl blas.Float64, a []float64) {
+				impl.Dger(m, n, alpha, gappy, 2, x, 1, a, lda)
+			})
 			likeGonum(t, "Dgemv over NaN "+name, slices.Repeat([]float64{math.NaN()}, m), func(impl blas.Float64, y []float64) {
 				impl.Dgemv(blas.NoTrans, m, n, alpha, a, lda, x, 1, 0, y, 1)
 			})
 			likeGonum(t, "Dger "+name, a, func(impl blas.Float64, a []float64) { impl.Dger(m, n, alpha, y, 1, x, 1, a, lda) })
 			z := s.vector(n + 9)
 			likeGonum(t, "Daxpy "+name, z, func(impl blas.Float64, z []float64) { impl.Daxpy(n, alpha, x, 1, z, 1) })
-			likeGonum(t, "Ddot "+name, []float64{0}, func(impl blas.Float64, out []float64) { out[0] = impl.Ddot(n, x, 1, z, 1) })
+			likeGonum(t, "Ddot "+name, []float64{0}, func(impl blas.Float64, out []float64) {
+				out[0] = impl.Ddot(n, x, 1, z, 1)
+			})
 			want := slices.Clone(z)
 			for i, v := range x {
 				want[i] *= v

@@ -21,7 +21,9 @@ func AllDistances(dst, centres, points *mat.Dense, triangle bool) {
 
 // pairs applies a routine to each row of points and of dst. It takes as many centres (columns) at a time as stay
 // in the first-level cache.
-func pairs(dst, centres, points *mat.Dense, triangle bool, routine func(dst, table []float64, stride int, x []float64)) {
+func pairs(
+	dst, centres, points *mat.Dense, triangle bool, routine func(dst, table []float64, stride int, x []float64),
+) {
 	const cached, step = 3400, 32 // values; centres in a full step of the assembly
 	to, from := dst.RawMatrix(), points.RawMatrix()
 	table, stride := columns(centres, from.Cols, to.Cols)
@@ -78,7 +80,8 @@ func Tabulate(positions, grown, decayed []float64) {
 	tabulate(positions, grown[:len(positions)], decayed[:len(positions)])
 }
 
-// Product sets dst to the correlation of a point with each of the first centres. The point is like a column of the table.
+// Product sets dst to the correlation of a point with each of the first centres.
+// The point is like a column of the table.
 func (f *Factors) Product(dst, point []float64) {
 	table, stride := columns(f.Table, 3*len(f.Shares), len(dst))
 	factors(dst, table, stride, point[:3*len(f.Shares)], f.Shares)
@@ -160,7 +163,9 @@ func factorsGo(dst, table []float64, stride int, point, shares []float64) {
 	}
 }
 
-func factorSlopesGo(byCentres, pulls, table []float64, stride int, point []float64, share float64) (byPosition, byShare float64) {
+func factorSlopesGo(
+	byCentres, pulls, table []float64, stride int, point []float64, share float64,
+) (byPosition, byShare float64) {
 	for j, pull := range pulls {
 		d, e, fall := parts(table, stride, j, point)
 		pull /= 1 + share*fall

@@ -59,7 +59,9 @@ func factors(dst, table []float64, stride int, point, shares []float64) {
 	}
 }
 
-func factorSlopes(byCentres, pulls, table []float64, stride int, point []float64, share float64) (byPosition, byShare float64) {
+func factorSlopes(
+	byCentres, pulls, table []float64, stride int, point []float64, share float64,
+) (byPosition, byShare float64) {
 	switch cpu {
 	case avx512:
 		return factorSlopesAVX512(len(pulls), first(byCentres), first(pulls), first(table), stride, &point[0], share)

@@ -15,13 +15,15 @@ func TestRadialCorrelations(t *testing.T) {
 			centres, x := mat.NewDense(3, n, s.vector(3*n)), s.vector(3)
 			squares := s.vector(n)
 			Distances(squares, centres, x)
-			matern, gaussian, maternSlopes, gaussianSlopes := slices.Clone(squares), slices.Clone(squares), s.vector(n), s.vector(n)
+			matern, gaussian, maternSlopes, gaussianSlopes := slices.Clone(squares), slices.Clone(squares),
+				s.vector(n), s.vector(n)
 			Matern(matern, maternSlopes)
 			Gaussian(gaussian, gaussianSlopes)
 			for j := range n {
 				r := floats.Distance(mat.Col(nil, j, centres), x, 2)
 				agree(t, "correlations", []float64{squares[j], matern[j], maternSlopes[j], gaussian[j], gaussianSlopes[j]},
-					[]float64{r * r, (1 + r + r*r/3) * math.Exp(-r), -(1 + r) * math.Exp(-r) / 6, math.Exp(-r * r / 6), -math.Exp(-r*r/6) / 6})
+					[]float64{r * r, (1 + r + r*r/3) * math.Exp(-r), -(1 + r) * math.Exp(-r) / 6, math.Exp(-r * r / 6),
+						-math.Exp(-r*r/6) / 6})
 			}
 		}
 		far := []float64{0, 1e300, math.Inf(1)}

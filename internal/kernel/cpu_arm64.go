@@ -12,7 +12,9 @@ func supported() []*processor { return []*processor{neon, portable} }
 //go:noescape
 func tileNEON(k int, a *float64, aRow, aCol int, b *float64, bRow int, c *float64, cRow int, alpha float64)
 
-func tile(k int, a *float64, aRow, aCol, _ int, b *float64, bRow int, c *float64, cRow, rows, cols int, alpha, beta float64) {
+func tile(
+	k int, a *float64, aRow, aCol, _ int, b *float64, bRow int, c *float64, cRow, rows, cols int, alpha, beta float64,
+) {
 	const height, width = 4, 12
 	if cpu == portable {
 		tileGo(k, a, aRow, aCol, b, bRow, c, cRow, rows, cols, alpha, beta)

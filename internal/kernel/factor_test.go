@@ -13,7 +13,8 @@ import (
 func times(a *mat.Dense, t blas.Transpose, b *mat.Dense) *mat.Dense {
 	x, y := a.RawMatrix(), b.RawMatrix()
 	c := make([]float64, x.Rows*x.Rows)
-	gonum.Implementation{}.Dgemm(blas.NoTrans, t, x.Rows, x.Rows, x.Cols, 1, x.Data, x.Stride, y.Data, y.Stride, 0, c, x.Rows)
+	gonum.Implementation{}.Dgemm(blas.NoTrans, t, x.Rows, x.Rows, x.Cols, 1, x.Data, x.Stride, y.Data,
+		y.Stride, 0, c, x.Rows)
 	return mat.NewDense(x.Rows, x.Rows, c)
 }
 

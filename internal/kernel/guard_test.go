@@ -15,7 +15,8 @@ func guarded(t *testing.T, n int) []float64 {
 	}
 	page := os.Getpagesize()
 	end := roundUp(8*n, page)
-	memory, err := syscall.Mmap(-1, 0, end+page, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	memory, err := syscall.Mmap(-1, 0, end+page, syscall.PROT_READ|syscall.PROT_WRITE,
+		syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	if err == nil {
 		t.Cleanup(func() { _ = syscall.Munmap(memory) })
 		err = syscall.Mprotect(memory[end:], syscall.PROT_NONE)

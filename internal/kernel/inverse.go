@@ -100,8 +100,9 @@ func LowerGram(l *mat.Dense) {
 	}
 }
 
-// Jitter applies Cholesky or InvertCholesky to a matrix that rounding may have left indefinite. Fill puts the matrix in a,
-// with its diagonal enlarged to allow for the given relative error. That grows until the factor exists, or passes the limit.
+// Jitter applies Cholesky or InvertCholesky to a matrix that rounding may have left indefinite. Fill puts the matrix in
+// a, with its diagonal enlarged to allow for the given relative error. That grows until the factor exists, or passes
+// the limit.
 func Jitter(factor func(*mat.Dense) bool, a *mat.Dense, limit float64, fill func(rounding float64)) bool {
 	for rounding := 2e-16; rounding < limit; rounding *= 16 {
 		if fill(rounding); factor(a) {
@@ -111,7 +112,8 @@ func Jitter(factor func(*mat.Dense) bool, a *mat.Dense, limit float64, fill func
 	return false
 }
 
-// RidgeCholesky is Cholesky for a ridge regression: of the matrix that fill puts in a, plus at least the ridge on its diagonal.
+// RidgeCholesky is Cholesky for a ridge regression: of the matrix that fill puts in a, plus at least the ridge on its
+// diagonal.
 func RidgeCholesky(a *mat.Dense, ridge float64, fill func()) {
 	Jitter(Cholesky, a, 1, func(rounding float64) {
 		fill()

@@ -12,7 +12,9 @@ func step(p *float64, n int) *float64 { return (*float64)(unsafe.Add(unsafe.Poin
 
 // tileGo sets c to alpha a b + beta c, for a c of at most one tile and k > 0. It
 // does not read c if beta is zero, and c may overlap a and b. The assembly may read b to a full tile's width.
-func tileGo(k int, a *float64, aRow, aCol int, b *float64, bRow int, c *float64, cRow, rows, cols int, alpha, beta float64) {
+func tileGo(
+	k int, a *float64, aRow, aCol int, b *float64, bRow int, c *float64, cRow, rows, cols int, alpha, beta float64,
+) {
 	var sums [8][grain]float64
 	for i := range rows {
 		for l := range k {

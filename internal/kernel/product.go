@@ -162,13 +162,15 @@ func (p *product) runBlock(w *workspace) {
 			b := step(panels[n].first, from*panels[n].down)
 			ahead := (height + n%height) * a.down // each tile fetches one of the next rows of a
 			if j >= commonLeft && j+cols <= commonRight {
-				tile(to-from, a.at(0, from), a.down, a.across, ahead, b, panels[n].down, p.c.at(i, j), p.c.down, rows, cols, p.alpha, p.beta)
+				tile(to-from, a.at(0, from), a.down, a.across, ahead, b, panels[n].down, p.c.at(i, j), p.c.down, rows, cols,
+					p.alpha, p.beta)
 				continue
 			}
 			// The diagonal crosses this tile, so it is computed aside.
 			c, edge := p.c.block(i, j, rows, cols), rowMajor(w.edge, rows, cols, grain)
 			edge.setShape(&c, p.cShape, p.diagonal+i-j)
-			tile(to-from, a.at(0, from), a.down, a.across, ahead, b, panels[n].down, &w.edge[0], grain, rows, cols, p.alpha, p.beta)
+			tile(to-from, a.at(0, from), a.down, a.across, ahead, b, panels[n].down, &w.edge[0], grain, rows, cols,
+				p.alpha, p.beta)
 			c.setShape(&edge, p.cShape, p.diagonal+i-j)
 		}
 	}

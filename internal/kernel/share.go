@@ -63,7 +63,8 @@ func shareVector(y []float64, beta, alpha float64, a view, x []float64) {
 		return
 	}
 	j := jobs.Get().(*job)
-	j.product = product{a: rowMajor(x, 1, len(x), len(x)), b: a.t(), c: rowMajor(y, 1, len(y), len(y)), alpha: alpha, beta: beta, vector: true}
+	j.product = product{a: rowMajor(x, 1, len(x), len(x)), b: a.t(), c: rowMajor(y, 1, len(y), len(y)), alpha: alpha,
+		beta: beta, vector: true}
 	j.rows, j.cols = 1, len(y)
 	j.run(cost, false)
 }

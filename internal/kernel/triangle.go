@@ -100,7 +100,8 @@ func (op triangle) solve(w *workspace) {
 // a tile high, between the columns left and right. x is in a workspace.
 func eliminate(t, x *view, first, i, end, left, right int) {
 	for j := left; j < right && first < i; j += cpu.cols {
-		tile(i-first, t.at(i, first), t.down, t.across, 0, x.at(first, j), x.down, x.at(i, j), x.down, end-i, min(cpu.cols, right-j), -1, 1)
+		tile(i-first, t.at(i, first), t.down, t.across, 0, x.at(first, j), x.down, x.at(i, j), x.down, end-i,
+			min(cpu.cols, right-j), -1, 1)
 	}
 }
 

@@ -38,7 +38,9 @@ func factors(dst, table []float64, stride int, point, shares []float64) {
 	factorsGo(dst, table, stride, point, shares)
 }
 
-func factorSlopes(byCentres, pulls, table []float64, stride int, point []float64, share float64) (byPosition, byShare float64) {
+func factorSlopes(
+	byCentres, pulls, table []float64, stride int, point []float64, share float64,
+) (byPosition, byShare float64) {
 	return factorSlopesGo(byCentres, pulls, table, stride, point, share)
 }
 

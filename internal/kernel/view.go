@@ -179,7 +179,8 @@ func NewMatrix(rows, cols int) *mat.Dense {
 	return a
 }
 
-// spread returns the stride that puts rows an odd number of cache lines apart, so that they spread over the cache's sets.
+// spread returns the stride that puts rows an odd number of cache lines apart, so that they spread over the cache's
+// sets.
 func spread(cols int) int { return roundUp(cols, 8) | 8 }
 
 func ceilDiv(n, d int) int { return (n + d - 1) / d }

@@ -47,7 +47,8 @@ func (s *section) heldOutFigures() []figure {
 			residual = held.Distances[i]
 		}
 		if drawable(residual) {
-			parity, residuals = append(parity, plotter.XY{X: held.Actual[i], Y: held.Predicted[i]}), append(residuals, plotter.XY{X: held.Actual[i], Y: residual})
+			parity = append(parity, plotter.XY{X: held.Actual[i], Y: held.Predicted[i]})
+			residuals = append(residuals, plotter.XY{X: held.Actual[i], Y: residual})
 			largest = max(largest, math.Abs(residual))
 		}
 	}
@@ -104,7 +105,8 @@ func (s *section) learningFigure() []figure {
 	}
 	caption := "The error does not yet fall as samples are added."
 	if s.Learning.Rate < 0 {
-		caption = fmt.Sprintf("Twice the samples divide the error by about %s; with Monte Carlo it would be 1.4.", number(math.Exp2(-s.Learning.Rate), 2))
+		caption = fmt.Sprintf("Twice the samples divide the error by about %s; with Monte Carlo it would be 1.4.",
+			number(math.Exp2(-s.Learning.Rate), 2))
 		if s.Budget.Measurement > 0 {
 			caption += " That leaves out the noise."
 		}
@@ -126,7 +128,8 @@ func (s *section) learningFigure() []figure {
 			low, high = min(low, level/1.2), max(high, level*1.4)
 		}
 	}
-	c := newChart(logAxis("samples", left, right*1.2, func(n float64) string { return number(n, 3) }), logAxis("relative error", low/1.2, high*1.2, percent))
+	c := newChart(logAxis("samples", left, right*1.2, func(n float64) string { return number(n, 3) }),
+		logAxis("relative error", low/1.2, high*1.2, percent))
 	if s.Budget.Measurement > 0 {
 		c.line(dashed(grey), plotter.XYs{{X: c.x.min, Y: s.Budget.Measurement}, {X: c.x.max, Y: s.Budget.Measurement}})
 		c.note(plotter.XY{X: c.x.max, Y: s.Budget.Measurement}, "noise", ink, text.XRight, text.YTop)
@@ -163,5 +166,6 @@ func (s *section) budgetFigure() []figure {
 		c.bar(blue, row, size)
 		c.barNote(row, size, percent(size), color.White)
 	}
-	return []figure{single("Error budget", "Where the error comes from. These do not sum to the bound, and discretisation comes on top of it.", c)}
+	return []figure{single("Error budget",
+		"Where the error comes from. These do not sum to the bound, and discretisation comes on top of it.", c)}
 }

@@ -61,7 +61,8 @@ func logAxis(label string, low, high float64, format func(float64) string) axis 
 	if decades < 2.2 {
 		multiples = []float64{1, 2, 5}
 	}
-	for exponent := int(math.Floor(math.Log10(a.max))); exponent >= int(math.Floor(math.Log10(a.min))); exponent -= 1 + int(decades/5.5) {
+	lowest, highest := int(math.Floor(math.Log10(a.min))), int(math.Floor(math.Log10(a.max)))
+	for exponent := highest; exponent >= lowest; exponent -= 1 + int(decades/5.5) {
 		for _, multiple := range multiples {
 			if value := multiple * math.Pow10(exponent); value >= a.min && value <= a.max {
 				a.ticks = append(a.ticks, plot.Tick{Value: value, Label: format(value)})

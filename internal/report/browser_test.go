@@ -36,7 +36,8 @@ const faults = `(() => {
 			if (a.left < outer.left - slack || a.right > outer.right + slack) found.push(label.textContent + ' leaves its plot');
 			for (const other of labels.slice(0, i)) {
 				const b = box(other);
-				if (Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > slack)
+				if (Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
+					Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > slack)
 					found.push(label.textContent + ' overlaps ' + other.textContent);
 			}
 		});
@@ -46,7 +47,10 @@ const faults = `(() => {
 
 func TestSystemThePageInChromium(t *testing.T) {
 	page := write(t, awkward(), Options{Name: markup, Targets: recipe.Targets{Target: 0.01}})
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_,
+			_ = io.WriteString(w, page)
+	}))
 	defer server.Close()
 	browser, err := exec.LookPath("chromium")
 	if err != nil {

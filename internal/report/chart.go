@@ -28,7 +28,8 @@ var (
 // The size of a plot, in points. The page scales it.
 const plotWidth, plotHeight = 340, 250
 
-// Liberation Sans has the widths of Arial and Helvetica, and the page scales any other font to them, so it needs none of its own.
+// Liberation Sans has the widths of Arial and Helvetica, and the page scales any other font to them, so it needs none
+// of its own.
 var labelFont = font.Font{Typeface: "Liberation", Variant: "Sans", Size: 11}
 
 // measured is gonum's handler for text in labelFont, with a memory: a plot measures each of its labels many times.
@@ -123,7 +124,8 @@ func (c *chart) note(xy plotter.XY, words string, colour color.Color, x text.XAl
 	style := c.label
 	style.Color, style.XAlign, style.YAlign = colour, x, y
 	c.Add(layer(func(canvas draw.Canvas) {
-		canvas.FillText(style, c.mapped(canvas, xy)[0].Add(vg.Point{X: 10 * vg.Length(x-text.XCenter), Y: 4 * vg.Length(y-text.YCenter)}), words)
+		aside := vg.Point{X: 10 * vg.Length(x-text.XCenter), Y: 4 * vg.Length(y-text.YCenter)}
+		canvas.FillText(style, c.mapped(canvas, xy)[0].Add(aside), words)
 	}))
 }
 
@@ -150,7 +152,8 @@ func (c *chart) area(colour color.Color, outline plotter.XYs) {
 func (c *chart) bar(colour color.Color, row int, length float64) {
 	const half = 0.34
 	y := -float64(row)
-	c.area(colour, plotter.XYs{{X: c.x.min, Y: y - half}, {X: length, Y: y - half}, {X: length, Y: y + half}, {X: c.x.min, Y: y + half}})
+	c.area(colour, plotter.XYs{{X: c.x.min, Y: y - half}, {X: length, Y: y - half}, {X: length, Y: y + half},
+		{X: c.x.min, Y: y + half}})
 }
 
 // barNote writes at the end of a bar, or inside it where the plot ends.

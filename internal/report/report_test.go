@@ -27,17 +27,21 @@ func trained(m *model.Model, n int) *model.Model {
 		o, held := &m.Manifest.Outputs[k], &m.Expansions[k].HeldOut
 		o.Samples, o.Interval, o.Budget = n, new(0.02), manifest.Budget{Approximation: 0.01, Measurement: 0.002}
 		o.Error = manifest.Error{Estimate: new(0.01), Bound: new(0.02), Confidence: 0.95, Spread: 3}
-		o.Learning = manifest.Learning{Rate: -1, Curve: []manifest.CurvePoint{{Samples: n / 4, Error: 0.03}, {Samples: 3 * n / 4, Error: 0.01}}}
+		o.Learning = manifest.Learning{Rate: -1, Curve: []manifest.CurvePoint{{Samples: n / 4, Error: 0.03},
+			{Samples: 3 * n / 4, Error: 0.01}}}
 		for _, y := range mat.Col(nil, 0, m.PredictOutput(k, m.Points)) {
 			residual := 0.01 * rng.NormFloat64()
-			held.Actual, held.Predicted, held.Distances = append(held.Actual, y), append(held.Predicted, y+residual), append(held.Distances, math.Abs(residual))
+			held.Actual, held.Predicted, held.Distances = append(held.Actual, y), append(held.Predicted, y+residual),
+				append(held.Distances, math.Abs(residual))
 		}
 		if m.Expansions[k].IsField() {
-			held.Curves, held.ActualCurves = []int{0, 1, 2}, m.PredictOutput(k, m.Points.Slice(0, 3, 0, len(m.Manifest.Inputs)).(*mat.Dense))
+			held.Curves, held.ActualCurves = []int{0, 1, 2}, m.PredictOutput(k,
+				m.Points.Slice(0, 3, 0, len(m.Manifest.Inputs)).(*mat.Dense))
 			held.PredictedCurves, held.Distances[2] = mat.DenseCopyOf(held.ActualCurves), 0.66
 			held.PredictedCurves.Scale(1.2, held.PredictedCurves)
 		}
-		o.Fit.Members = []manifest.Member{{Name: "Polynomial", Weight: 0.25, Error: 0.03}, {Name: "RadialKriging", Weight: 0.75, Error: 0.012}}
+		o.Fit.Members = []manifest.Member{{Name: "Polynomial", Weight: 0.25, Error: 0.03},
+			{Name: "RadialKriging", Weight: 0.75, Error: 0.012}}
 	}
 	return m
 }
@@ -90,28 +94,37 @@ func TestTheVerdictComesFirst(t *testing.T) {
 	useless.Manifest.Outputs[0].Error.Estimate, useless.Manifest.Outputs[0].Error.Bound = new(1.02), new(1.3)
 	grouped.Manifest.Dependence = []manifest.Group{{Inputs: []string{"x1", "x2"}}}
 	levels := modeltest.Categories()
-	categorical := trained(modeltest.New(levels, modeltest.Scalar(rand.New(rand.NewPCG(4, 4)), modeltest.Variables(levels), 12)), 50)
+	categorical := trained(modeltest.New(levels, modeltest.Scalar(rand.New(rand.NewPCG(4, 4)),
+		modeltest.Variables(levels), 12)), 50)
 	for _, c := range []struct {
 		model   *model.Model
 		targets recipe.Targets
 		want    []string
 	}{
 		{scalars(1, 100), recipe.Targets{}, []string{
-			"The error bound is 2%", "With 95% confidence", "or 0.06 in its own units", "Predicted against held-out values", "Learning curve",
+			"The error bound is 2%", "With 95% confidence", "or 0.06 in its own units",
+			"Predicted against held-out values", "Learning curve",
 			"Sobol indices", "its 95% interval", "Main effects", "Coefficient decay", "Error budget", "Data quality",
 		}},
 		{scalars(1, 100), recipe.Targets{Target: 0.02}, []string{"The target is met", "target 2%"}},
 		{scalars(1, 100), recipe.Targets{Target: 0.01}, []string{"The target is missed", " samples should meet it"}},
-		{scalars(1, 100), recipe.Targets{Target: 0.001}, []string{"The target is missed", "What to do: noise alone is 0.002"}},
-		{scalars(2, 100), recipe.Targets{Target: 0.1, Outputs: []recipe.OutputTarget{{Name: "y2", AbsoluteTarget: 0.03}}}, []string{"missed for 1 of 2 outputs", "error of y2"}},
-		{scalars(1, 100), recipe.Targets{Target: 0.1, Outputs: []recipe.OutputTarget{{Name: "y9", Target: 0.1}}}, []string{"A target names no output", "y9"}},
-		{scalars(1, 100), recipe.Targets{Target: 0.019999}, []string{"The target is missed", "at most 2% of", "The target is 1.9999%"}},
+		{scalars(1, 100), recipe.Targets{Target: 0.001}, []string{"The target is missed",
+			"What to do: noise alone is 0.002"}},
+		{scalars(2, 100), recipe.Targets{Target: 0.1, Outputs: []recipe.OutputTarget{{Name: "y2",
+			AbsoluteTarget: 0.03}}}, []string{"missed for 1 of 2 outputs", "error of y2"}},
+		{scalars(1, 100), recipe.Targets{Target: 0.1, Outputs: []recipe.OutputTarget{{Name: "y9", Target: 0.1}}},
+			[]string{"A target names no output", "y9"}},
+		{scalars(1, 100), recipe.Targets{Target: 0.019999}, []string{"The target is missed", "at most 2% of",
+			"The target is 1.9999%"}},
 		{noBound, recipe.Targets{Target: 0.1}, []string{"There is no error bound yet", "too few samples to hold any out"}},
 		{dependent, recipe.Targets{}, []string{"The inputs all depend on each other", "Dependent"}},
-		{useless, recipe.Targets{}, []string{"The model is no better than the mean", "no better than always answering with the mean"}},
+		{useless, recipe.Targets{}, []string{"The model is no better than the mean",
+			"no better than always answering with the mean"}},
 		{grouped, recipe.Targets{}, []string{"Sobol indices", "x1+x2", "Main effects", "no Gaussian copula fits"}},
 		{categorical, recipe.Targets{}, []string{"Main effects", ">brass<", "categorical: steel, brass, 7075"}},
-		{awkward(), recipe.Targets{}, []string{"The bound holds", "files were set aside", "note on the samples", "weight 0.75", "Held-out curves", "the worst: error 22%", "Mean field", "output is constant", "Set aside:", "line 3"}},
+		{awkward(), recipe.Targets{}, []string{"The bound holds", "files were set aside", "note on the samples",
+			"weight 0.75", "Held-out curves", "the worst: error 22%", "Mean field", "output is constant",
+			"Set aside:", "line 3"}},
 	} {
 		rest := write(t, c.model, Options{Name: markup, Targets: c.targets})
 		for _, want := range c.want {
@@ -127,7 +140,8 @@ func TestThePageClaimsNoMoreThanIsKnown(t *testing.T) {
 	m := scalars(1, 20)
 	m.Manifest.Data.Dependent, m.Manifest.Outputs[0].Error = true, manifest.Error{Withheld: "too few samples"}
 	page := write(t, m, Options{})
-	if !regexp.MustCompile(`Mean<dd>[^<]+ ± .*Standard deviation<dd>[^<]+ ± `).MatchString(page) || strings.Contains(page, "Error budget") {
+	if !regexp.MustCompile(`Mean<dd>[^<]+ ± .*Standard deviation<dd>[^<]+ ± `).MatchString(page) ||
+		strings.Contains(page, "Error budget") {
 		t.Error("moments from 20 points need their errors, and there is no budget without an estimate")
 	}
 }
@@ -146,7 +160,8 @@ func TestALargeModelHasASmallPage(t *testing.T) {
 	m := scalars(40, 5000)
 	m.Manifest.Outputs[33].Error.Bound = new(0.5)
 	page := write(t, m, Options{})
-	if len(page) > 1<<20 || strings.Count(page, `<section id="output-`) != mostSections || !strings.Contains(page, `id="output-33"`) || !strings.Contains(page, "y40") {
+	if len(page) > 1<<20 || strings.Count(page, `<section id="output-`) != mostSections ||
+		!strings.Contains(page, `id="output-33"`) || !strings.Contains(page, "y40") {
 		t.Errorf("the page has %d bytes, and must list every output and show the worst", len(page))
 	}
 }
@@ -167,7 +182,8 @@ func TestAThinnedCurveKeepsItsPeaks(t *testing.T) {
 func TestFormats(t *testing.T) {
 	tick := linearAxis("", 1e9, 1e9+1, 5).ticks[1]
 	for want, got := range map[string]string{
-		"1.24%": exactPercent(0.0124), "7.0001%": exactPercent(0.070001), "3.1e-7": percent(3.1e-7), "1230": number(1234, 3), "0.001%": percent(1e-5),
+		"1.24%": exactPercent(0.0124), "7.0001%": exactPercent(0.070001), "3.1e-7": percent(3.1e-7),
+		"1230": number(1234, 3), "0.001%": percent(1e-5),
 		"1000000000.5": tick.Label, "abc…yz": shorten("abcdefxyz", 6), "0": linearAxis("", -0.1, 1, 5).ticks[0].Label,
 	} {
 		if got != want {

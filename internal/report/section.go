@@ -44,7 +44,8 @@ func (s *section) build() {
 		return
 	}
 	s.Facts = s.facts()
-	s.Figures = slices.Concat(s.heldOutFigures(), s.learningFigure(), s.sobolFigure(), s.effectsFigure(), s.fieldFigure(), s.decayFigure(), s.budgetFigure())
+	s.Figures = slices.Concat(s.heldOutFigures(), s.learningFigure(), s.sobolFigure(), s.effectsFigure(),
+		s.fieldFigure(), s.decayFigure(), s.budgetFigure())
 }
 
 func (s *section) tiles() []fact {

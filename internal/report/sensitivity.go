@@ -82,7 +82,8 @@ func (s *section) effectsFigure() []figure {
 		return nil
 	}
 	_, _, low, high := plotter.XYRange(slices.Concat(curves...))
-	f := figure{Title: "Main effects", Caption: "The mean output when one input is held and the others vary, all on one scale. Dashed: the overall mean."}
+	f := figure{Title: "Main effects",
+		Caption: "The mean output when one input is held and the others vary, all on one scale. Dashed: the overall mean."}
 	for at, curve := range curves {
 		in := inputs[at]
 		left, right := curve[0].X, curve[len(curve)-1].X
@@ -160,5 +161,6 @@ func (s *section) decayFigure() []figure {
 	plain := func(x float64) string { return number(x, 1) }
 	c := newChart(logAxis("terms, from the largest", 1, right, plain), logAxis("size, over the largest", low, 1, plain))
 	c.dots(blue, 4, points)
-	return []figure{single("Coefficient decay", "A steep fall means a smooth output, which few samples determine. A flat tail means noise, a kink or a jump.", c)}
+	return []figure{single("Coefficient decay",
+		"A steep fall means a smooth output, which few samples determine. A flat tail means noise, a kink or a jump.", c)}
 }

@@ -72,7 +72,8 @@ func judge(g manifest.Grade) verdict {
 	first, several := &output{Standing: g.Outputs[0]}, len(g.Outputs) > 1
 	v := verdict{Class: first.State().Class}
 	for _, name := range g.Unknown {
-		v.Sentences = append(v.Sentences, fmt.Sprintf("There is a target for %s, but no such output. Check its spelling.", name))
+		v.Sentences = append(v.Sentences,
+			fmt.Sprintf("There is a target for %s, but no such output. Check its spelling.", name))
 	}
 	switch {
 	case len(g.Unknown) > 0:
@@ -113,7 +114,8 @@ func (o *output) claim() string {
 		return fmt.Sprintf("%s is the same in every sample.", o.Name)
 	}
 	s := o.Shown()
-	claim := fmt.Sprintf("With %g%% confidence, the root-mean-square error of %s is at most %s of its spread, or %s in its own units.",
+	claim := fmt.Sprintf("With %g%% confidence, the root-mean-square error of %s is at most %s of its spread, "+
+		"or %s in its own units.",
 		math.Round(1e6*o.Error.Confidence)/1e4, o.Name, s.Bound, s.Absolute)
 	if o.Target > 0 {
 		claim += fmt.Sprintf(" The target is %s.", s.Target)

@@ -62,7 +62,8 @@ func TestSampledFiguresMatchAClosedForm(t *testing.T) {
 		}
 		m := linear(slopes, logarithm)
 		s := New(m).Summarize(0, Options{})
-		t.Logf("%d inputs: stated errors %.1e (mean), %.1e (variance), %.1e (indices)", d, s.MeanError, s.VarianceError, s.Sobol.Error)
+		t.Logf("%d inputs: stated errors %.1e (mean), %.1e (variance), %.1e (indices)", d, s.MeanError, s.VarianceError,
+			s.Sobol.Error)
 		if s.Method != Sampled || !(s.Sobol.Error < tolerance) {
 			t.Errorf("%d inputs: method %s with error %g", d, s.Method, s.Sobol.Error)
 		}
@@ -134,7 +135,8 @@ func TestTailsAndMainEffectOfASumOfTwoUniforms(t *testing.T) {
 		near(t, "exceedance", s.Exceedances[i].Probability, want, min(2*s.Exceedances[i].Error, 1e-3))
 	}
 	near(t, "below", s.Below[0].Probability, 0.125, min(2*s.Below[0].Error, 1e-3))
-	if p := a.Probability(0, Event{Threshold: -1, Below: true}); p.Value != s.Below[0].Probability || p.Error != s.Below[0].Error {
+	if p := a.Probability(0, Event{Threshold: -1, Below: true}); p.Value != s.Below[0].Probability ||
+		p.Error != s.Below[0].Error {
 		t.Errorf("alone the probability is %+v, and in a summary %+v", p, s.Below[0])
 	}
 	if s.Exceedances[1].Error == 0 {
@@ -152,7 +154,8 @@ func TestInputsThatAllDependOnEachOtherUseTheSamples(t *testing.T) {
 	}
 	a := New(m)
 	s := a.Summarize(0, Options{Quantiles: []float64{0.75}})
-	if s.Method != Samples || s.Sobol != nil || !strings.Contains(s.Withheld, "depend") || a.MainEffect(0, 0, []float64{0}) != nil {
+	if s.Method != Samples || s.Sobol != nil || !strings.Contains(s.Withheld, "depend") ||
+		a.MainEffect(0, 0, []float64{0}) != nil {
 		t.Errorf("summary = %+v", s)
 	}
 	near(t, "variance", s.Variance, stat.PopVariance(mat.Col(nil, 0, m.Points), nil)/100, 1e-12)
@@ -166,7 +169,8 @@ func TestDependentInputsShareOneIndex(t *testing.T) {
 		m.Manifest.Inputs[i] = law.Declare(in.Name, recipe.Law{Normal: &recipe.Normal{StdDev: 1}})
 	}
 	pair := []string{"x1", "x2"}
-	m.Manifest.Dependence = []manifest.Group{{Inputs: pair, Declared: true, Correlations: []recipe.Correlation{{Inputs: pair, Rank: joint.Spearman(0.75)}}}}
+	m.Manifest.Dependence = []manifest.Group{{Inputs: pair, Declared: true,
+		Correlations: []recipe.Correlation{{Inputs: pair, Rank: joint.Spearman(0.75)}}}}
 	s := New(m).Summarize(0, Options{Quantiles: []float64{0.999}})
 	near(t, "variance", s.Variance, 1.5, min(2*s.VarianceError, 0.01))
 	near(t, "quantile", *s.Quantiles[0].Value, 3.0902*math.Sqrt(1.5), min(2*s.Quantiles[0].Error, 0.03))
@@ -207,7 +211,8 @@ func TestAThresholdOnALimitIsJudgedByTheLatentValue(t *testing.T) {
 	m := linear([]float64{1}, model.Transform{})
 	m.Expansions[0].Limits = &recipe.Limits{Min: new(0.0)}
 	m.Manifest.Outputs[0].Error = manifest.Error{Estimate: new(0.001), Bound: new(0.001), Spread: 1}
-	s := New(m).Summarize(0, Options{Thresholds: []float64{0}, Below: []float64{0}, Quantiles: []float64{0.25}, Rough: true})
+	s := New(m).Summarize(0, Options{Thresholds: []float64{0}, Below: []float64{0},
+		Quantiles: []float64{0.25}, Rough: true})
 	near(t, "mean", *s.Mean, 0.25, 1e-3)
 	near(t, "above the limit", s.Exceedances[0].Probability, 0.5, 1e-3)
 	near(t, "its error", s.Exceedances[0].Error, 0.001, 0.0005)
@@ -245,7 +250,8 @@ func TestARareLevelIsNotMissed(t *testing.T) {
 	const slope = 3
 	for _, p := range []float64{2e-3, 5e-4, 1e-4} {
 		m := linear([]float64{1, slope}, logarithm)
-		m.Manifest.Inputs[1] = manifest.Input{Name: "switch", Scale: 1, Empirical: &manifest.Empirical{Values: []float64{0, 1}, Weights: []float64{1 - p, p}}}
+		m.Manifest.Inputs[1] = manifest.Input{Name: "switch", Scale: 1,
+			Empirical: &manifest.Empirical{Values: []float64{0, 1}, Weights: []float64{1 - p, p}}}
 		// Each factor's variance over its squared mean.
 		smooth, rare := 1/math.Tanh(1)-1, (1+p*math.Expm1(2*slope))/math.Pow(1+p*math.Expm1(slope), 2)-1
 		s := New(m).Summarize(0, Options{})
@@ -265,7 +271,8 @@ func TestIndicesOfAVarianceThatSamplingCannotResolveAreWithheld(t *testing.T) {
 
 func TestTailsClaimNoMoreThanThePointsShow(t *testing.T) {
 	m := linear([]float64{1}, model.Transform{})
-	if q := New(m).Summarize(0, Options{Quantiles: []float64{1e-9, 0.9999, 1 - 1e-7}}).Quantiles; q[0].Value != nil || q[1].Value == nil || q[2].Withheld == "" {
+	if q := New(m).Summarize(0, Options{Quantiles: []float64{1e-9, 0.9999, 1 - 1e-7}}).Quantiles; q[0].Value != nil ||
+		q[1].Value == nil || q[2].Withheld == "" {
 		t.Errorf("quantiles = %+v", q)
 	}
 	m.Manifest.Data.Dependent = true
@@ -306,7 +313,8 @@ func TestConstantOutputsHaveNoIndicesAndNoNaN(t *testing.T) {
 		model.Expansion{Offset: []float64{1, 2}, Columns: []string{"a", "b"}}, zero, transformed)
 	for k := range m.Expansions {
 		s := New(m).Summarize(k, Options{Quantiles: []float64{0.5}, Thresholds: []float64{3}, Rough: true})
-		if _, err := json.Marshal(s); err != nil || s.Variance != 0 || s.Sobol != nil || !strings.Contains(s.Withheld, "constant") {
+		if _, err := json.Marshal(s); err != nil || s.Variance != 0 || s.Sobol != nil ||
+			!strings.Contains(s.Withheld, "constant") {
 			t.Errorf("output %d: %+v, %v", k, s, err)
 		}
 		if k == 0 && (*s.Mean != 7 || *s.Quantiles[0].Value != 7 || s.Exceedances[0].Probability != 1) {
@@ -319,7 +327,8 @@ func BenchmarkSummarize(b *testing.B) {
 	inputs := modeltest.Uniform(8)
 	e := modeltest.Scalar(rand.New(rand.NewPCG(5, 5)), append(modeltest.Variables(inputs), modeltest.Ridge(8)), 200)
 	e.Transform = logarithm
-	for name, m := range map[string]*model.Model{"200 terms": modeltest.New(inputs, e), "1000 inputs": linear(decaying(1000), logarithm)} {
+	for name, m := range map[string]*model.Model{"200 terms": modeltest.New(inputs, e),
+		"1000 inputs": linear(decaying(1000), logarithm)} {
 		for effort, o := range map[string]Options{"full": {}, "rough": {Rough: true}} {
 			b.Run(name+"/"+effort, func(b *testing.B) {
 				var s Summary

@@ -44,7 +44,8 @@ func (a *Analyzer) distributionError(s *subject, shares *indices) distributionEr
 		}
 	}
 	d.discrete = slices.ContainsFunc(a.joint.Groups, func(g joint.Group) bool { return g.Resampled })
-	if d.largest > 0 && !slices.ContainsFunc(a.model.Manifest.Dependence, func(g manifest.Group) bool { return g.Declared }) {
+	declared := func(g manifest.Group) bool { return g.Declared }
+	if d.largest > 0 && !slices.ContainsFunc(a.model.Manifest.Dependence, declared) {
 		d.scores = s.scores(a.known)
 	}
 	return d
@@ -73,7 +74,8 @@ func (d distributionError) ofMean(mo moments) float64 {
 
 // ofVariance takes the fourth moment from the scores at the survey's points.
 func (d distributionError) ofVariance(mo moments, survey *mat.Dense) float64 {
-	return mo.covariance.Trace() * d.of(stat.PopVariance(mo.relativeDistances(survey), nil), func(scores *mat.Dense) float64 {
+	variance := stat.PopVariance(mo.relativeDistances(survey), nil)
+	return mo.covariance.Trace() * d.of(variance, func(scores *mat.Dense) float64 {
 		return math.Abs(stat.Mean(mo.relativeDistances(scores), nil) - 1)
 	})
 }

@@ -104,7 +104,8 @@ func (e *modelError) calibrate(deviations []float64) {
 	}
 }
 
-// systematic returns the share of the held-out residuals that is a shift or a stretch of the prediction, as shrinkage leaves.
+// systematic returns the share of the held-out residuals that is a shift or a stretch of the prediction, as shrinkage
+// leaves.
 func systematic(h model.HeldOut) float64 {
 	residuals := floats.SubTo(make([]float64, len(h.Actual)), h.Actual, h.Predicted)
 	meanSquare := floats.Dot(residuals, residuals) / float64(len(residuals))
@@ -120,7 +121,8 @@ func systematic(h model.HeldOut) float64 {
 
 func (e *modelError) ofMean() float64 { return normalLimit * math.Sqrt(e.coherence*e.meanSquare) }
 
-// ofVariance returns the error from the covariance of the model with its error, which is largest where both are large together.
+// ofVariance returns the error from the covariance of the model with its error, which is largest where both are large
+// together.
 func (e *modelError) ofVariance(mo moments) float64 {
 	var together float64
 	for j, distance := range mo.relativeDistances(e.scores) {
@@ -138,7 +140,8 @@ func (e *modelError) negligible() float64 {
 	return min(e.ofMean()/math.Sqrt(variance)/4, 0.005)
 }
 
-// averaged returns the share of an error that is left where it acts on a region of some probability, and not all one way.
+// averaged returns the share of an error that is left where it acts on a region of some probability, and not all one
+// way.
 func (e *modelError) averaged(probability float64) float64 {
 	if probability <= 4*e.coherence {
 		return 1

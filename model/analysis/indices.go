@@ -107,7 +107,8 @@ func (x *indices) named(groups []manifest.Group, errorOf func(estimate) float64)
 		name := group.Name()
 		if len(group.Inputs) > 1 {
 			// An input may itself be called a+b.
-			for s.Groups[name] != nil || slices.ContainsFunc(groups, func(other manifest.Group) bool { return other.Inputs[0] == name }) {
+			hasName := func(other manifest.Group) bool { return other.Inputs[0] == name }
+			for s.Groups[name] != nil || slices.ContainsFunc(groups, hasName) {
 				name += "+"
 			}
 			s.Groups[name] = group.Inputs
@@ -123,6 +124,8 @@ func (x *indices) named(groups []manifest.Group, errorOf func(estimate) float64)
 			s.Pairs = append(s.Pairs, pair)
 		}
 	}
-	s.Ranked = slices.SortedStableFunc(slices.Values(names), func(a, b string) int { return cmp.Compare(s.Total[b], s.Total[a]) })
+	s.Ranked = slices.SortedStableFunc(slices.Values(names), func(a, b string) int {
+		return cmp.Compare(s.Total[b], s.Total[a])
+	})
 	return s
 }

@@ -41,7 +41,8 @@ func evenly(dimensions int) []float64 {
 func newLattice(n int, shares []float64) *lattice {
 	const tries = 12
 	l, rng := &lattice{n: n, generator: make([]int, len(shares))}, rand.New(rand.NewPCG(1, uint64(n)))
-	kernel, products := make([]float64, n), slices.Repeat([]float64{2}, n/2+1) // The kernel is symmetric, so half of the points suffice.
+	// The kernel is symmetric, so half of the points suffice.
+	kernel, products := make([]float64, n), slices.Repeat([]float64{2}, n/2+1)
 	for k := range kernel {
 		x := float64(k) / float64(n)
 		kernel[k] = 2 * math.Pi * math.Pi * (x*x - x + 1.0/6)
@@ -73,7 +74,8 @@ func newLattice(n int, shares []float64) *lattice {
 	return l
 }
 
-// point sets u to the coordinates of a point, from the given dimension on. The replicates are numbered one after another.
+// point sets u to the coordinates of a point, from the given dimension on. The replicates are numbered one after
+// another.
 func (l *lattice) point(u []float64, first, index int) {
 	generator, shift, step := l.generator[first:], l.shifts[index/l.n][first:], 1/float64(l.n)
 	for i := range u {

@@ -23,7 +23,8 @@ type band struct {
 	values, lows, highs, weights []float64
 }
 
-// bandAround has all of the points whose values are nearest to a threshold, and stands for the rest by the thinned ones.
+// bandAround has all of the points whose values are nearest to a threshold, and stands for the rest by the thinned
+// ones.
 func (m *marginal) bandAround(threshold float64) band {
 	var b band
 	add := func(index int, deviation, weight float64) {

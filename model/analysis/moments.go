@@ -61,7 +61,8 @@ func squaredDistances(scores *mat.Dense, centre []float64) []float64 {
 	return distances
 }
 
-// relativeDistances returns the squared distance of each row from the mean, over the variance. So its square cannot overflow.
+// relativeDistances returns the squared distance of each row from the mean, over the variance. So its square cannot
+// overflow.
 func (mo moments) relativeDistances(scores *mat.Dense) []float64 {
 	distances := squaredDistances(scores, mo.mean)
 	if variance := mo.covariance.Trace(); variance > 0 {
@@ -101,7 +102,8 @@ func (s *Summary) setMoments(e *model.Expansion, mo moments) {
 	}
 }
 
-// holdToLimits corrects the moments of a field's values, which came from its scores, for what its limits cut off at some points.
+// holdToLimits corrects the moments of a field's values, which came from its scores, for what its limits cut off at
+// some points.
 func (s *Summary) holdToLimits(of *subject, scores *mat.Dense) {
 	for i := 0; of.Limits != nil && i < len(s.MeanField); i++ {
 		free := of.values(i, scores)

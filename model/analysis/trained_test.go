@@ -35,7 +35,8 @@ func TestIshigamiFrom200Samples(t *testing.T) {
 		for name, pair := range map[string][2]float64{
 			"mean": {*s.Mean, a / 2.0}, "variance": {s.Variance, variance}, "pair": {s.Sobol.Pairs[0].Index, v13 / variance},
 			"first 1": {first["x1"], v1 / variance}, "first 2": {first["x2"], v2 / variance}, "first 3": {first["x3"], 0},
-			"total 1": {total["x1"], (v1 + v13) / variance}, "total 2": {total["x2"], v2 / variance}, "total 3": {total["x3"], v13 / variance},
+			"total 1": {total["x1"], (v1 + v13) / variance}, "total 2": {total["x2"], v2 / variance},
+			"total 3": {total["x3"], v13 / variance},
 		} {
 			if worst = max(worst, math.Abs(pair[0]-pair[1])); !(math.Abs(pair[0]-pair[1]) <= 2e-3) {
 				t.Errorf("seed %d: %s = %g by method %s, want %g", seed, name, pair[0], s.Method, pair[1])
@@ -77,7 +78,8 @@ func TestStatedErrorsReachTheSimulatorAndShrink(t *testing.T) {
 	missed := 0
 	for k, size := range []int{30, 120} {
 		for seed := range uint64(fits) {
-			s := analysis.New(train(t, problem.Sample(size, seed))).Summarize(0, analysis.Options{Thresholds: []float64{1.8}, Rough: true})
+			s := analysis.New(train(t, problem.Sample(size, seed))).Summarize(0,
+				analysis.Options{Thresholds: []float64{1.8}, Rough: true})
 			for figure, f := range [][3]float64{
 				{*s.Mean, 0.5, s.MeanError}, {s.Variance, 5.0 / 12, s.VarianceError},
 				{s.Sobol.Total["x1"], 0.2, s.Sobol.TotalError["x1"]}, {s.Exceedances[0].Probability, 0.01, s.Exceedances[0].Error},
@@ -122,14 +124,16 @@ func TestAnEstimatedDistributionAddsItsOwnError(t *testing.T) {
 		t.Errorf("%d of %d stated errors hold", held, 2*fits)
 	}
 	problem.Draw, problem.Law = nil, recipe.Law{Normal: &recipe.Normal{StdDev: 1}}
-	if s := analysis.New(train(t, problem.Sample(runs, 0))).Summarize(0, analysis.Options{}); s.MeanError > 1e-3 || s.MeanParts.Distribution != 0 {
+	if s := analysis.New(train(t, problem.Sample(runs, 0))).Summarize(0, analysis.Options{}); s.MeanError > 1e-3 ||
+		s.MeanParts.Distribution != 0 {
 		t.Errorf("with declared laws, the mean's error is %+v", s.MeanParts)
 	}
 }
 
 func TestAnEventThatNoRunShowsIsNotRuledOut(t *testing.T) {
 	constant := synthetic.Scalar(2, func([]float64) float64 { return 0 })
-	if p := analysis.New(train(t, constant.Sample(60, 1))).Probability(0, analysis.Event{Threshold: 0.5}); p.Value != 0 || p.Error < 0.049 {
+	if p := analysis.New(train(t, constant.Sample(60, 1))).Probability(0,
+		analysis.Event{Threshold: 0.5}); p.Value != 0 || p.Error < 0.049 {
 		t.Errorf("60 runs at 0 give %+v", p)
 	}
 }
@@ -152,7 +156,8 @@ func TestARareFailureIsWithinItsError(t *testing.T) {
 func TestChosenLevelsAreNoEstimateOfADistribution(t *testing.T) {
 	problem, run := synthetic.Scalar(2, func(x []float64) float64 { return x[0] + 2*x[1] }), 0
 	problem.Draw = func(_ *rand.Rand, x []float64) { x[0], x[1], run = 0.3*float64(run%7), 0.3*float64(run/7), run+1 }
-	if s := analysis.New(train(t, problem.Sample(49, 1))).Summarize(0, analysis.Options{}); math.Abs(*s.Mean-2.7) > 1e-6 || s.MeanError > 1e-3 {
+	if s := analysis.New(train(t, problem.Sample(49, 1))).Summarize(0,
+		analysis.Options{}); math.Abs(*s.Mean-2.7) > 1e-6 || s.MeanError > 1e-3 {
 		t.Errorf("the mean over a grid's range is %g, with the error %+v", *s.Mean, s.MeanParts)
 	}
 }

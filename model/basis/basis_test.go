@@ -70,7 +70,8 @@ func TestValueBendsAndClamps(t *testing.T) {
 func TestSeparable(t *testing.T) {
 	ridge, boxed := Variable{Inputs: []int{0, 1}}, input(1)
 	boxed.Boxed = true
-	if !Separable([]Variable{input(0), input(1)}) || Separable([]Variable{ridge}) || Separable([]Variable{input(0), input(0)}) || Separable([]Variable{boxed}) {
+	if !Separable([]Variable{input(0), input(1)}) || Separable([]Variable{ridge}) ||
+		Separable([]Variable{input(0), input(0)}) || Separable([]Variable{boxed}) {
 		t.Error("only distinct inputs with their own polynomials are separable")
 	}
 }

@@ -51,7 +51,8 @@ type Table struct {
 // NewTable returns the table for points (columns) given by their standardised inputs (rows).
 func NewTable(variables []Variable, points *mat.Dense) *Table {
 	_, m := points.Dims()
-	t := &Table{variables: variables, values: Values(variables, points), ones: make([]float64, m), rows: make([][][]float64, len(variables))}
+	t := &Table{variables: variables, values: Values(variables, points), ones: make([]float64, m),
+		rows: make([][][]float64, len(variables))}
 	floats.AddConst(1, t.ones)
 	return t
 }

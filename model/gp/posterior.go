@@ -34,7 +34,8 @@ func (c *Covariance) Factor(factor func(*mat.Dense) bool, dst *mat.Dense, nugget
 	return nugget
 }
 
-// Whiten returns a row for each standardised point (row). The product of two is the part of their covariance that the centres explain.
+// Whiten returns a row for each standardised point (row). The product of two is the part of their covariance that the
+// centres explain.
 func (p *Posterior) Whiten(points *mat.Dense) *mat.Dense {
 	rows := p.Rows(points)
 	kernel.MulLower(rows, blas.Trans, p.Inverse)

@@ -14,7 +14,8 @@ func (c *Covariance) Trace(t, along []float64) (row []dual.Number, back func(wei
 		f := &c.Features[k]
 		s, ds := f.Position(t), f.Position(along)
 		first, second := f.Slopes(s)
-		values[k], slopes[k] = dual.Number{Real: f.held(f.Value(s)), Emag: first * ds}, dual.Number{Real: first, Emag: second * ds}
+		values[k] = dual.Number{Real: f.held(f.Value(s)), Emag: first * ds}
+		slopes[k] = dual.Number{Real: first, Emag: second * ds}
 	}
 	row = make([]dual.Number, c.Size())
 	logSlopes := make([]dual.Number, len(values))
@@ -39,7 +40,8 @@ func (c *Covariance) Trace(t, along []float64) (row []dual.Number, back func(wei
 	}
 }
 
-// correlation returns that of the features' values with the j-th centre, and sets logSlopes to the derivatives of its logarithm in them.
+// correlation returns that of the features' values with the j-th centre, and sets logSlopes to the derivatives of its
+// logarithm in them.
 func (c *Covariance) correlation(j int, values, logSlopes []dual.Number) dual.Number {
 	radial := c.radial()
 	var square dual.Number

@@ -88,7 +88,8 @@ func Check(m *manifest.Manifest, hasPoints bool) error {
 	}
 	free := indexByName(m.Inputs)
 	for _, g := range m.Dependence {
-		valid := len(g.Inputs) > 1 && (hasPoints || len(g.Correlations) > 0) && recipe.ValidateCorrelations(g.Correlations) == nil
+		valid := len(g.Inputs) > 1 && (hasPoints || len(g.Correlations) > 0) &&
+			recipe.ValidateCorrelations(g.Correlations) == nil
 		members := make(map[string]bool, len(g.Inputs))
 		for _, name := range g.Inputs {
 			_, ok := free[name]

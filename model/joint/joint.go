@@ -65,7 +65,9 @@ func Of(inputs []manifest.Input, groups []manifest.Group, samples *mat.Dense) *D
 		}
 	}
 	for i := range inputs {
-		d.quantiles = append(d.quantiles, sync.OnceValue(func() func(float64) float64 { return quantileFunction(&inputs[i]) }))
+		d.quantiles = append(d.quantiles, sync.OnceValue(func() func(float64) float64 {
+			return quantileFunction(&inputs[i])
+		}))
 		if g, ok := groupOf[i]; !ok {
 			d.Groups = append(d.Groups, Group{Inputs: []int{i}})
 		} else if g.Inputs[0] == i {

@@ -50,7 +50,8 @@ func TestDrawsHaveTheDeclaredMarginalsAndRankCorrelations(t *testing.T) {
 		t.Errorf("the rank correlations are\n%.3f", mat.Formatted(&got))
 	}
 	for i := range inputs {
-		if mean, variance := stat.MeanVariance(mat.Col(nil, i, ranks), nil); math.Abs(mean-0.5)+math.Abs(variance-1.0/12) > 0.005 {
+		if mean, variance := stat.MeanVariance(mat.Col(nil, i, ranks),
+			nil); math.Abs(mean-0.5)+math.Abs(variance-1.0/12) > 0.005 {
 			t.Errorf("the probabilities of %s have the mean %g and variance %g", inputs[i].Name, mean, variance)
 		}
 	}

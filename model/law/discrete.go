@@ -30,7 +30,8 @@ func checkCategories(in *manifest.Input) error {
 		return errors.New("its levels need weights, and cannot be rescaled")
 	}
 	seen := in.Empirical.Values
-	if len(slices.Compact(slices.Clone(seen))) != len(seen) || slices.ContainsFunc(seen, func(x float64) bool { return !in.IsLevel(x) }) {
+	if len(slices.Compact(slices.Clone(seen))) != len(seen) ||
+		slices.ContainsFunc(seen, func(x float64) bool { return !in.IsLevel(x) }) {
 		return errors.New("its weights are not those of its levels")
 	}
 	return errors.Join(in.Law.Validate(), checkEmpirical(in))

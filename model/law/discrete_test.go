@@ -12,8 +12,10 @@ func TestIntegers(t *testing.T) {
 	for _, last := range []int64{3, 8, 40, 1e6} {
 		in := law.Declare("fins", recipe.Law{Integer: &recipe.Integer{Min: 2, Max: last}})
 		l, count := law.Of(&in), float64(last-1)
-		if err := law.Check(&in); err != nil || l.Quantile(0) != 2 || l.Quantile(1) != float64(last) || l.Quantile(1.5/count) != 3 {
-			t.Errorf("up to %d: %v, and the quantiles %g, %g and %g", last, err, l.Quantile(0), l.Quantile(1.5/count), l.Quantile(1))
+		if err := law.Check(&in); err != nil || l.Quantile(0) != 2 || l.Quantile(1) != float64(last) ||
+			l.Quantile(1.5/count) != 3 {
+			t.Errorf("up to %d: %v, and the quantiles %g, %g and %g", last, err, l.Quantile(0), l.Quantile(1.5/count),
+				l.Quantile(1))
 		}
 		if l.CDF(1.9) != 0 || l.CDF(2) != 1/count || l.CDF(3.5) != 2/count {
 			t.Errorf("up to %d: the CDF is %g, %g and %g", last, l.CDF(1.9), l.CDF(2), l.CDF(3.5))

@@ -37,7 +37,8 @@ func checkEmpirical(in *manifest.Input) error {
 	}
 	last := len(values) - 1
 	flat := func(i int) bool { return Standardize(in, values[i]) == Standardize(in, values[i+1]) }
-	if below, above := in.Empirical.OpenBelow, in.Empirical.OpenAbove; below && flat(0) || above && flat(last-1) || below && above && last == 1 {
+	if below, above := in.Empirical.OpenBelow, in.Empirical.OpenAbove; below && flat(0) || above && flat(last-1) ||
+		below && above && last == 1 {
 		return errors.New("an open end of its empirical distribution needs a step of its own")
 	}
 	for k, step := range in.Empirical.Empty {
@@ -45,7 +46,8 @@ func checkEmpirical(in *manifest.Input) error {
 			return errors.New("the empty steps of its empirical distribution must be inner ones, in ascending order")
 		}
 	}
-	if len(weights) > 0 && (len(weights) != len(values) || !(slices.Min(weights) > 0) || math.IsInf(floats.Sum(weights), 0)) {
+	if len(weights) > 0 && (len(weights) != len(values) || !(slices.Min(weights) > 0) ||
+		math.IsInf(floats.Sum(weights), 0)) {
 		return errors.New("its empirical distribution must have one positive weight for each value")
 	}
 	return nil

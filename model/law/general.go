@@ -49,7 +49,9 @@ func (d triangular) measure() basis.Measure {
 	var m basis.Measure
 	for _, end := range []float64{-1, 1} {
 		if end != d.mode {
-			extend(&m, gaussLegendre(), min(end, d.mode), max(end, d.mode), func(t float64) float64 { return (t - end) / (d.mode - end) })
+			extend(&m, gaussLegendre(), min(end, d.mode), max(end, d.mode), func(t float64) float64 {
+				return (t - end) / (d.mode - end)
+			})
 		}
 	}
 	return normalized(m)
@@ -101,10 +103,11 @@ func (d truncatedNormal) cdf(t float64) float64 {
 func (d truncatedNormal) measure() basis.Measure {
 	low, high := d.within(150)
 	var m basis.Measure
-	extend(&m, gauss(basis.Legendre(3*gaussNodes)), (low-d.center)/d.scale, (high-d.center)/d.scale, func(t float64) float64 {
-		z := d.center + t*d.scale
-		return math.Exp((d.mode() - z) * (d.mode() + z) / 2)
-	})
+	extend(&m, gauss(basis.Legendre(3*gaussNodes)), (low-d.center)/d.scale, (high-d.center)/d.scale,
+		func(t float64) float64 {
+			z := d.center + t*d.scale
+			return math.Exp((d.mode() - z) * (d.mode() + z) / 2)
+		})
 	return normalized(m)
 }
 

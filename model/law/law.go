@@ -197,7 +197,8 @@ func named(l recipe.Law) (manifest.Input, standard) {
 		w := newWeibull(l.Weibull.Shape)
 		return manifest.Input{Center: l.Weibull.Location + w.mean*l.Weibull.Scale, Scale: w.stdDev * l.Weibull.Scale}, w
 	case l.Gumbel != nil:
-		return manifest.Input{Center: l.Gumbel.Location + gumbelMean*l.Gumbel.Scale, Scale: gumbelStdDev * l.Gumbel.Scale}, gumbel{}
+		return manifest.Input{Center: l.Gumbel.Location + gumbelMean*l.Gumbel.Scale,
+			Scale: gumbelStdDev * l.Gumbel.Scale}, gumbel{}
 	default:
 		return onto(-1, 1), uniform{}
 	}

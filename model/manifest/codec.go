@@ -36,7 +36,8 @@ func Corruptf(format string, args ...any) error {
 func (m *Manifest) Encode() ([]byte, error) {
 	for name, file := range m.Files {
 		if file.Size > MaxFileSize {
-			return nil, fault.Errorf(fault.LimitExceeded, "%s would be larger than %d GiB; model fewer values at once", name, MaxFileSize>>30)
+			return nil, fault.Errorf(fault.LimitExceeded, "%s would be larger than %d GiB; model fewer values at once",
+				name, MaxFileSize>>30)
 		}
 	}
 	data, err := json.MarshalIndent(m, "", "  ")
@@ -44,7 +45,8 @@ func (m *Manifest) Encode() ([]byte, error) {
 		return nil, fmt.Errorf("encoding %s: %w", Name, err)
 	}
 	if len(data) >= MaxSize {
-		return nil, fault.Errorf(fault.LimitExceeded, "%s would be larger than %d MiB; model fewer outputs at once", Name, MaxSize>>20)
+		return nil, fault.Errorf(fault.LimitExceeded, "%s would be larger than %d MiB; model fewer outputs at once",
+			Name, MaxSize>>20)
 	}
 	return append(data, '\n'), nil
 }
@@ -68,7 +70,8 @@ func Decode(data []byte) (*Manifest, error) {
 	for name, file := range m.Files {
 		// No key may lead out of the revision's folder.
 		if !fs.ValidPath(name) || strings.ContainsAny(name, `/\`) || name == "." || !IsChecksum(file.SHA256) ||
-			!slices.Contains([]string{name, Staged(name), file.SHA256 + "/" + name}, file.Key) || file.Size < 0 || file.Size > MaxFileSize {
+			!slices.Contains([]string{name, Staged(name), file.SHA256 + "/" + name}, file.Key) || file.Size < 0 ||
+			file.Size > MaxFileSize {
 			return nil, Corruptf("%s has a wrong entry in its list of files", Name)
 		}
 	}

@@ -16,7 +16,8 @@ type Constant struct {
 	Place int `json:"place"`
 }
 
-// Differs reports whether x is another value, by more than single precision rounds. NaN stands for no value, and does not differ.
+// Differs reports whether x is another value, by more than single precision rounds. NaN stands for no value, and does
+// not differ.
 func (c Constant) Differs(x float64) bool {
 	return math.Abs(x-c.Value) > 0x1p-23*math.Abs(c.Value)
 }

@@ -48,7 +48,8 @@ func TestThePrintedFiguresAgreeWithTheVerdict(t *testing.T) {
 			t.Fatalf("%v against %v is shown as %v against %v", s.Bound(), target, *bound, *shown)
 		}
 	}
-	if bound, target := (Standing{Output: bounded("y", 0.012301), Target: 0.02}).Shown(); *bound != 0.0124 || *target != 0.02 {
+	if bound, target := (Standing{Output: bounded("y", 0.012301), Target: 0.02}).Shown(); *bound != 0.0124 ||
+		*target != 0.02 {
 		t.Errorf("three digits are %v and %v", *bound, *target)
 	}
 }

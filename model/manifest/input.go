@@ -71,7 +71,8 @@ func (in *Input) Covers(x float64) bool {
 		// A value may have come through single precision.
 		return slices.ContainsFunc(e.Values, func(level float64) bool { return math.Abs(x-level) <= 0x1p-23*math.Abs(level) })
 	}
-	if e := in.Empirical; e != nil && slices.ContainsFunc(e.Empty, func(i int) bool { return x > e.Values[i] && x < e.Values[i+1] }) {
+	inStep := func(i int) bool { return x > in.Empirical.Values[i] && x < in.Empirical.Values[i+1] }
+	if in.Empirical != nil && slices.ContainsFunc(in.Empirical.Empty, inStep) {
 		return false
 	}
 	return x >= in.Range.Min && x <= in.Range.Max && (in.Law.Integer == nil || x == math.Trunc(x))

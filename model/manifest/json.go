@@ -57,7 +57,8 @@ func countEntries(data []byte) error {
 			break
 		}
 		if delimiter, ok := token.(json.Delim); ok {
-			open = append(open, container{isList: delimiter == '[', numbers: !in.isList && (previous == "values" || previous == "weights")})
+			numbers := !in.isList && (previous == "values" || previous == "weights")
+			open = append(open, container{isList: delimiter == '[', numbers: numbers})
 		}
 		previous = token
 	}

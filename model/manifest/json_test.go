@@ -26,9 +26,11 @@ func TestUnmarshalRefusesWhatWouldSwell(t *testing.T) {
 }
 
 func TestUnmarshalTakesTheLargestModel(t *testing.T) {
-	output := Output{Error: Error{Estimate: new(1.0), Bound: new(1.0)}, Learning: Learning{Curve: make([]CurvePoint, 3)}, Network: &Network{}}
+	output := Output{Error: Error{Estimate: new(1.0), Bound: new(1.0)},
+		Learning: Learning{Curve: make([]CurvePoint, 3)}, Network: &Network{}}
 	large := Manifest{
-		Inputs:    slices.Repeat([]Input{{Empirical: &Empirical{Values: make([]float64, 65), Weights: make([]float64, 65)}}}, 2000),
+		Inputs: slices.Repeat([]Input{{Empirical: &Empirical{Values: make([]float64, 65),
+			Weights: make([]float64, 65)}}}, 2000),
 		Outputs:   slices.Repeat([]Output{output}, 10_000),
 		Challenge: &Challenge{Outputs: make([]Verdict, 10_000)},
 	}

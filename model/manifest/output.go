@@ -16,7 +16,8 @@ type Output struct {
 	Samples int `json:"samples"`
 	// LeftOut is the number of rows with no value for it.
 	LeftOut int `json:"leftOut,omitempty"`
-	// Derivatives counts those that the fit used, and CheaperRuns the other points at which it used a run of lower fidelity.
+	// Derivatives counts those that the fit used, and CheaperRuns the other points at which it used a run of lower
+	// fidelity.
 	Derivatives int `json:"derivatives,omitempty"`
 	CheaperRuns int `json:"cheaperRuns,omitempty"`
 	// HeldOut counts the samples whose cross-validated residuals the error rests on.
@@ -45,10 +46,12 @@ type Outlier struct {
 
 // Advice says what to do about the run, as a clause.
 func (o Outlier) Advice() string {
-	return fmt.Sprintf("%s alone makes up %.0f%% of the squared error, so mend or exclude it if it is wrong", o.Origin, 100*o.Share)
+	return fmt.Sprintf("%s alone makes up %.0f%% of the squared error, so mend or exclude it if it is wrong",
+		o.Origin, 100*o.Share)
 }
 
-// NoSkill reports whether the model predicted held-out runs no better than their mean does, to within one standard error.
+// NoSkill reports whether the model predicted held-out runs no better than their mean does, to within one standard
+// error.
 func (o Output) NoSkill() bool {
 	chance := 1 / math.Sqrt(2*float64(max(o.Samples, 20)))
 	return !o.Constant && o.Error.Estimate != nil && *o.Error.Estimate >= 1-chance
@@ -80,7 +83,8 @@ type Budget struct {
 
 // Times returns the budget in other units.
 func (b Budget) Times(factor float64) Budget {
-	for _, part := range []*float64{&b.Approximation, &b.Measurement, &b.Discretization, &b.Optimization, &b.Pruning, &b.Emulation} {
+	for _, part := range []*float64{&b.Approximation, &b.Measurement, &b.Discretization, &b.Optimization, &b.Pruning,
+		&b.Emulation} {
 		*part *= factor
 	}
 	return b

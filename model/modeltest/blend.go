@@ -55,7 +55,8 @@ func Blended(rng *rand.Rand, e model.Expansion, d int) model.Expansion {
 	}
 	signs := model.Signs + d
 	e.Deviation = &model.Deviation{
-		Process: Process(rng, d, d, centres), Residuals: random(centres), Scale: 2, Most: 1.5, Tested: 0.5, Floor: 1e-4, Quantile: 2.1,
+		Process: Process(rng, d, d, centres), Residuals: random(centres),
+		Scale: 2, Most: 1.5, Tested: 0.5, Floor: 1e-4, Quantile: 2.1,
 		Coefficients: random(signs), Min: slices.Repeat([]float64{-2}, signs), Max: slices.Repeat([]float64{0.8}, signs),
 	}
 	if e.IsField() {

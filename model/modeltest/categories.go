@@ -11,7 +11,8 @@ func Categories() []manifest.Input {
 	numeric := Mixed()
 	return []manifest.Input{
 		numeric[0],
-		law.Categories("material", &recipe.Categorical{Levels: []recipe.Level{"steel", "tin", "brass", "7075"}}, []float64{0.5, 0, 0.3, 0.2}),
+		law.Categories("material", &recipe.Categorical{Levels: []recipe.Level{"steel", "tin", "brass", "7075"}},
+			[]float64{0.5, 0, 0.3, 0.2}),
 		numeric[1],
 		law.Categories("coated", &recipe.Categorical{Levels: []recipe.Level{"no", "yes"}}, []float64{0.75, 0.25}),
 	}

@@ -81,7 +81,8 @@ func Field(rng *rand.Rand, variables []basis.Variable, n, rank, width int) model
 }
 
 func expansion(rng *rand.Rand, variables []basis.Variable, n, rank int) model.Expansion {
-	e := model.Expansion{Variables: variables, Terms: []basis.Term{{}}, Coefficients: mat.NewDense(n, rank, nil), Priors: []float64{1}}
+	e := model.Expansion{Variables: variables, Terms: []basis.Term{{}}, Coefficients: mat.NewDense(n, rank, nil),
+		Priors: []float64{1}}
 	seen := map[string]bool{}
 	for len(e.Terms) < n {
 		// Raise one degree of an earlier term, so that low terms are the most likely.
@@ -106,9 +107,11 @@ func expansion(rng *rand.Rand, variables []basis.Variable, n, rank int) model.Ex
 
 // New returns the model of outputs y1, y2 and so on.
 func New(inputs []manifest.Input, expansions ...model.Expansion) *model.Model {
-	m := &model.Model{Manifest: manifest.Manifest{Format: manifest.Format, Revision: "r0123456789ab", Inputs: inputs}, Expansions: expansions}
+	m := &model.Model{Expansions: expansions}
+	m.Manifest = manifest.Manifest{Format: manifest.Format, Revision: "r0123456789ab", Inputs: inputs}
 	for k, e := range expansions {
-		m.Manifest.Outputs = append(m.Manifest.Outputs, manifest.Output{Name: fmt.Sprintf("y%d", k+1), Width: len(e.Offset), Terms: len(e.Terms)})
+		m.Manifest.Outputs = append(m.Manifest.Outputs, manifest.Output{Name: fmt.Sprintf("y%d", k+1),
+			Width: len(e.Offset), Terms: len(e.Terms)})
 		if o := &m.Manifest.Outputs[k]; e.Deviation != nil {
 			o.Interval, o.Error = new(0.2), manifest.Error{Estimate: new(0.1), Spread: 1, Confidence: 0.95}
 		}

@@ -20,7 +20,8 @@ type scored struct {
 // scores adds the last layer of the polynomial, the kernels, and their blend.
 func (g *graph) scores(features string, coordinates func() string, e *model.Expansion) scored {
 	polynomial := func() string {
-		return g.undo(g.node(g.newName(), "Gemm", transposeFirst, g.matrix(e.Coefficients.RawMatrix()), features), e.Transform)
+		return g.undo(g.node(g.newName(), "Gemm", transposeFirst, g.matrix(e.Coefficients.RawMatrix()), features),
+			e.Transform)
 	}
 	if e.Blend == nil {
 		return scored{scores: polynomial()}
@@ -36,7 +37,8 @@ func (g *graph) scores(features string, coordinates func() string, e *model.Expa
 		sum = append(sum, g.mul(g.rows(features, []int32{0}), g.column(0))) // It gives the constant its shape.
 	}
 	for _, k := range e.Blend.Kernels {
-		combined := g.op("Gemm", g.matrix(k.Coefficients.RawMatrix()), g.correlations(coordinates(), k.Covariance()), g.column(k.Mean...))
+		combined := g.op("Gemm", g.matrix(k.Coefficients.RawMatrix()), g.correlations(coordinates(), k.Covariance()),
+			g.column(k.Mean...))
 		if k.Motion != nil {
 			combined = g.motion(combined, k.Motion)
 		}
@@ -71,9 +73,12 @@ func (g *graph) clip(x string, low, high []float64) string {
 
 // warps returns the values of a process's features.
 func (g *graph) warps(coordinates string, features []gp.Feature) string {
-	s := g.positions(coordinates, len(features), func(k int) ([]int, []float64) { return features[k].Inputs, features[k].Weights })
+	s := g.positions(coordinates, len(features), func(k int) ([]int, []float64) {
+		return features[k].Inputs, features[k].Weights
+	})
 	of := func(field func(gp.Feature) float64) string { return g.column(each(features, field)...) }
-	sum := []string{g.mul(s, of(func(f gp.Feature) float64 { return f.Slope })), of(func(f gp.Feature) float64 { return f.Offset })}
+	sum := []string{g.mul(s, of(func(f gp.Feature) float64 { return f.Slope })),
+		of(func(f gp.Feature) float64 { return f.Offset })}
 	// All features take their first knots together, then their second. One that has no more gets one of no height.
 	addKnots := func(knots func(gp.Feature) []gp.Knot, shape func(from, width string) string) {
 		for place := range slices.Max(each(features, func(f gp.Feature) int { return len(knots(f)) })) {
@@ -84,7 +89,8 @@ func (g *graph) warps(coordinates string, features []gp.Feature) string {
 				return gp.Knot{Width: 1}
 			})
 			of := func(field func(gp.Knot) float64) string { return g.column(each(padded, field)...) }
-			value := shape(g.add(s, of(func(k gp.Knot) float64 { return -k.At })), of(func(k gp.Knot) float64 { return k.Width }))
+			value := shape(g.add(s, of(func(k gp.Knot) float64 { return -k.At })),
+				of(func(k gp.Knot) float64 { return k.Width }))
 			sum = append(sum, g.mul(value, of(func(k gp.Knot) float64 { return k.Height })))
 		}
 	}

@@ -10,7 +10,9 @@ import (
 )
 
 // uncertainty adds the tensors of an output's deviation and of the ends of its interval, unless its error is unknown.
-func (g *graph) uncertainty(name string, s scored, ones, coordinates func() string, e *model.Expansion, o *manifest.Output) {
+func (g *graph) uncertainty(
+	name string, s scored, ones, coordinates func() string, e *model.Expansion, o *manifest.Output,
+) {
 	size, quantile := model.EvenDeviation(o)
 	if math.IsNaN(size) {
 		return
@@ -34,7 +36,8 @@ func (g *graph) deviation(s scored, ones, coordinates string, d *model.Deviation
 	inverse, zero := g.matrix(p.Inverse.RawMatrix()), g.column(0)
 	whitened := g.op("Gemm", inverse, g.correlations(coordinates, p.Covariance))
 	variance := g.add(g.op("Max", g.op("Sub", ones, g.sumRows(g.mul(whitened, whitened))), zero), g.column(p.Nugget))
-	near, pooled := g.op("Abs", g.node(g.newName(), "Gemm", transposeFirst, inverse, whitened)), g.column(model.PooledWeight)
+	near := g.op("Abs", g.node(g.newName(), "Gemm", transposeFirst, inverse, whitened))
+	pooled := g.column(model.PooledWeight)
 	residuals := g.op("Div", g.add(g.op("Gemm", g.row(d.Residuals), near), pooled), g.add(g.sumRows(near), pooled))
 
 	disagreement := g.mul(ones, g.column(d.Floor))
@@ -46,7 +49,8 @@ func (g *graph) deviation(s scored, ones, coordinates string, d *model.Deviation
 	if d.Spread > 0 {
 		level = g.op("Div", g.add(s.scores, g.column(-d.Center)), g.column(d.Spread))
 	}
-	signs := g.stack(ones, g.op("Log", variance), g.op("Log", residuals), g.op("Log", disagreement), level, g.mul(level, level), coordinates)
+	signs := g.stack(ones, g.op("Log", variance), g.op("Log", residuals), g.op("Log", disagreement), level,
+		g.mul(level, level), coordinates)
 	logarithm := g.op("Gemm", g.row(d.Coefficients), g.clip(signs, d.Min, d.Max))
 	untested := g.mul(g.op("Max", g.add(variance, g.column(-d.Tested)), zero), g.column(d.Scale))
 	size := g.op("Min", g.op("Exp", logarithm), g.column(d.Most))

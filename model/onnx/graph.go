@@ -43,7 +43,8 @@ func declare(name string, columns int) message {
 }
 
 func attribute(name string, value int) message {
-	return message{}.nested(nodeAttribute, message{}.text(attributeName, name).number(attributeInt, value).number(attributeType, integerAttribute))
+	a := message{}.text(attributeName, name).number(attributeInt, value).number(attributeType, integerAttribute)
+	return message{}.nested(nodeAttribute, a)
 }
 
 var (

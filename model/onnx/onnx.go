@@ -31,7 +31,8 @@ var ErrTooLarge = errors.New("an ONNX file cannot exceed 2 GiB")
 func Export(w io.Writer, m *model.Model) error { return export(w, m, false) }
 
 // ExportUncertain is Export with the deviations and intervals of model.PredictUncertain.
-// They are apart because a runtime may compute every output of a graph, and they cost many times what the predictions do.
+// They are apart because a runtime may compute every output of a graph, and they cost many times what the predictions
+// do.
 func ExportUncertain(w io.Writer, m *model.Model) error { return export(w, m, true) }
 
 func export(w io.Writer, m *model.Model, uncertain bool) error {
@@ -65,14 +66,16 @@ func file(m *model.Model, uncertain bool) ([]chunk, int, error) {
 		size += c.size()
 	}
 
-	head := message{}.number(modelIRVersion, irVersion).text(modelProducer, "surrogate").nested(modelOpset, message{}.number(opsetVersion, opset))
+	head := message{}.number(modelIRVersion, irVersion).text(modelProducer, "surrogate")
+	head = head.nested(modelOpset, message{}.number(opsetVersion, opset))
 	head, err := appendMetadata(head, m, outputs)
 	if err != nil {
 		return nil, 0, err
 	}
 	head = head.head(modelGraph, size)
 	if size += len(head); size > math.MaxInt32 {
-		return nil, 0, fmt.Errorf("%w, and this model needs %.1f GiB: split its largest field, or use the model through `surrogate serve`", ErrTooLarge, float64(size)/(1<<30))
+		return nil, 0, fmt.Errorf("%w, and this model needs %.1f GiB: "+
+			"split its largest field, or use the model through `surrogate serve`", ErrTooLarge, float64(size)/(1<<30))
 	}
 	return append([]chunk{{head: head}}, chunks...), size, nil
 }
@@ -107,7 +110,8 @@ func (g *graph) model(m *model.Model, input string, outputs []string, uncertain 
 	coordinates := sync.OnceValue(func() string { return g.standardize(x, m.Manifest.Inputs) })
 	values := sync.OnceValue(func() string { return g.values(coordinates(), t.variables) })
 	for _, e := range networks {
-		features[e.output] = g.layers(g.rows(values(), each(e.variables, func(v *variable) int32 { return v.row })), m.Expansions[e.output].Network)
+		features[e.output] = g.layers(g.rows(values(), each(e.variables, func(v *variable) int32 { return v.row })),
+			m.Expansions[e.output].Network)
 	}
 	if len(polynomials) > 0 {
 		g.terms(features, g.polynomials(ones(), values(), t.variables), polynomials)

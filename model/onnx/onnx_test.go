@@ -69,22 +69,26 @@ func TestNetworks(t *testing.T) {
 				expansions[k] = withNetwork(t, expansions[k], a)
 			}
 			// The highest degree magnifies any difference in rounding the most.
-			steep := modeltest.Scalar(rng, []basis.Variable{{Inputs: []int{0}, Weights: []float64{1}, Min: -1, Max: 1, Family: basis.Legendre(40)}}, 2)
+			steep := modeltest.Scalar(rng,
+				[]basis.Variable{{Inputs: []int{0}, Weights: []float64{1}, Min: -1, Max: 1, Family: basis.Legendre(40)}}, 2)
 			steep.Terms[1][0].Degree = 40
 			// A layer that is not what the terms say shows that the layers themselves are run.
 			expansions[1].Network.Layers[0].Biases[0] += 1e-4
-			onnxtest.Check(t, modeltest.New(inputs, append(expansions, withNetwork(t, steep, a))...), modeltest.Draw(rng, inputs, 200), 1e-6)
+			onnxtest.Check(t, modeltest.New(inputs, append(expansions, withNetwork(t, steep, a))...),
+				modeltest.Draw(rng, inputs, 200), 1e-6)
 		})
 	}
 }
 
 func TestConstantModel(t *testing.T) {
 	rng, inputs := seeded(), modeltest.Uniform(2)
-	onnxtest.Check(t, modeltest.New(inputs, modeltest.Scalar(rng, modeltest.Variables(inputs), 1)), modeltest.Draw(rng, inputs, 3), 1e-11)
+	onnxtest.Check(t, modeltest.New(inputs, modeltest.Scalar(rng, modeltest.Variables(inputs), 1)),
+		modeltest.Draw(rng, inputs, 3), 1e-11)
 }
 
 func TestUnitsBeyondFloat32(t *testing.T) {
-	rng, inputs := seeded(), []manifest.Input{law.Declare("x", recipe.Law{Uniform: &recipe.Interval{Min: 1e-60, Max: 3e-60}})}
+	rng, inputs := seeded(), []manifest.Input{law.Declare("x",
+		recipe.Law{Uniform: &recipe.Interval{Min: 1e-60, Max: 3e-60}})}
 	e := modeltest.Scalar(rng, modeltest.Variables(inputs), 4)
 	e.Coefficients.Set(0, 0, -140)
 	e.Transform = model.Transform{Kind: recipe.TransformLog, Sign: 1, Shift: 1e-60, Min: -150, Max: -130}
@@ -114,7 +118,8 @@ func TestNamesAndBound(t *testing.T) {
 		m.Manifest.Outputs[k].Name, m.Manifest.Outputs[k].Error.Bound = name, new(0.02)
 	}
 	s := onnxtest.Check(t, m, modeltest.Draw(rng, inputs, 10), 1e-11)
-	if want := []string{"inputs", "t1", "t7", "σ max/K", "a_b", "a_b_", "caf_"}; s.Input != "inputs_" || !slices.Equal(s.Outputs, want) {
+	if want := []string{"inputs", "t1", "t7", "σ max/K", "a_b", "a_b_", "caf_"}; s.Input != "inputs_" ||
+		!slices.Equal(s.Outputs, want) {
 		t.Errorf("the input is %q and the outputs are %q", s.Input, s.Outputs)
 	}
 	var in, out []struct {
@@ -158,7 +163,8 @@ func TestLargeFields(t *testing.T) {
 		t.Errorf("allocated %d bytes for a file of %d, %v", used, len(encoded), err)
 	}
 	var file bytes.Buffer
-	if err := onnx.Export(&file, modeltest.New(inputs, slices.Repeat([]model.Expansion{e}, 64)...)); !errors.Is(err, onnx.ErrTooLarge) || file.Len() > 0 {
+	if err := onnx.Export(&file, modeltest.New(inputs, slices.Repeat([]model.Expansion{e}, 64)...)); !errors.Is(err,
+		onnx.ErrTooLarge) || file.Len() > 0 {
 		t.Errorf("past 2 GiB: wrote %d bytes, %v", file.Len(), err)
 	}
 }
@@ -166,7 +172,8 @@ func TestLargeFields(t *testing.T) {
 func TestWriteError(t *testing.T) {
 	r, w := io.Pipe()
 	r.Close()
-	if err := onnx.Export(w, modeltest.New(modeltest.Uniform(1), modeltest.Scalar(seeded(), nil, 1))); !errors.Is(err, io.ErrClosedPipe) {
+	if err := onnx.Export(w, modeltest.New(modeltest.Uniform(1),
+		modeltest.Scalar(seeded(), nil, 1))); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -41,7 +41,9 @@ func (t *table) find(v basis.Variable, degree int) *variable {
 
 // values returns the variables' values, from the standardised inputs.
 func (g *graph) values(standardized string, variables []*variable) string {
-	positions := g.positions(standardized, len(variables), func(k int) ([]int, []float64) { return variables[k].Inputs, variables[k].Weights })
+	positions := g.positions(standardized, len(variables), func(k int) ([]int, []float64) {
+		return variables[k].Inputs, variables[k].Weights
+	})
 	clamped := where(variables, func(v *variable) bool { return v.Clamp != nil })
 	held := g.replace(positions, len(variables), clamped, func(s string) string {
 		end := func(i int) []float64 { return each(clamped, func(k int32) float64 { return variables[k].Clamp[i] }) }
@@ -52,7 +54,8 @@ func (g *graph) values(standardized string, variables []*variable) string {
 		of := func(f func(*variable) float64) string {
 			return g.column(each(bent, func(k int32) float64 { return f(variables[k]) })...)
 		}
-		inside := g.op("Min", g.op("Max", s, of(func(v *variable) float64 { return v.Min })), of(func(v *variable) float64 { return v.Max }))
+		inside := g.op("Min", g.op("Max", s, of(func(v *variable) float64 { return v.Min })),
+			of(func(v *variable) float64 { return v.Max }))
 		bend := of(func(v *variable) float64 { return v.Bend })
 		// The tangent starts where u, as rounded, was really taken. That makes up for ONNX's lack of log1p.
 		u := g.add(g.mul(inside, bend), g.column(1))
@@ -85,7 +88,8 @@ func (g *graph) polynomials(ones, z string, variables []*variable) string {
 			}
 			next = g.add(g.mul(next, current), back)
 		}
-		below, current = current, g.op("Div", next, g.column(each(variables, func(v *variable) float64 { return v.Family.B[n] })...))
+		scale := g.column(each(variables, func(v *variable) float64 { return v.Family.B[n] })...)
+		below, current = current, g.op("Div", next, scale)
 		parts = append(parts, current)
 		for _, v := range variables {
 			v.polynomials, rows = append(v.polynomials, rows), rows+1
@@ -110,7 +114,9 @@ func (g *graph) terms(features []string, polynomials string, expansions []expans
 		for ; n < len(expansions) && len(factors) < together; n++ {
 			e := expansions[n]
 			for _, term := range e.terms {
-				factors = append(factors, each(term, func(f basis.Factor) int32 { return e.variables[f.Variable].polynomials[f.Degree-1] }))
+				factors = append(factors, each(term, func(f basis.Factor) int32 {
+					return e.variables[f.Variable].polynomials[f.Degree-1]
+				}))
 			}
 		}
 		products, first := g.products(polynomials, factors), 0

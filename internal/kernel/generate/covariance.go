@@ -197,7 +197,8 @@ func (f factor) parts(j int, mask reg.Register) (d, e, fall reg.VecVirtual) {
 
 // factorSlopes writes kernel.Factors.Slopes.
 func (s isa) factorSlopes() {
-	s.text("factorSlopes", "func(n int, byCentres, pulls, rows *float64, row int, point *float64, share float64) (float64, float64)")
+	s.text("factorSlopes", "func(n int, byCentres, pulls, rows *float64, row int, "+
+		"point *float64, share float64) (float64, float64)")
 	byCentres, pulls, sums := param("byCentres"), param("pulls"), s.zeros(2)
 	f := s.factor(param("rows"), stride("row"), param("point"), s.broadcast("share"), s.constant(1))
 	s.sweep(param("n"), 2, []reg.Register{byCentres, pulls, f.rows}, func(vectors int, mask reg.Register) {

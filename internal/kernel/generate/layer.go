@@ -11,8 +11,10 @@ const batch, batchBits = 1 << 5, 5
 // sparse writes the product of a sparse matrix with rows of one batch, for rows > 0.
 // It returns false at an index that is out of range.
 func (s isa) sparse() {
-	s.text("sparse", "func(dst, src *float64, srcRows int, starts, columns *int32, weights *float64, count int, biases *float64, rows int, floor float64) bool")
-	dst, src, starts, columns, weights, biases := param("dst"), param("src"), param("starts"), param("columns"), param("weights"), param("biases")
+	s.text("sparse", "func(dst, src *float64, srcRows int, starts, columns *int32, "+
+		"weights *float64, count int, biases *float64, rows int, floor float64) bool")
+	dst, src, starts, columns := param("dst"), param("src"), param("starts"), param("columns")
+	weights, biases := param("weights"), param("biases")
 	floor, at, end, row := s.broadcast("floor"), GP64(), GP64(), GP64()
 	ok, err := ReturnIndex(0).Resolve()
 	if err != nil {

@@ -11,7 +11,8 @@ const tileVectors = 3
 
 // tile writes the micro-kernel, with a loop for each number of vectors in a row.
 func (s isa) tile() {
-	s.text("tile", "func(k int, a *float64, aRow, aCol, ahead int, b *float64, bRow int, c *float64, cRow, rows, cols int, alpha, beta float64)")
+	s.text("tile", "func(k int, a *float64, aRow, aCol, ahead int, b *float64, bRow int, "+
+		"c *float64, cRow, rows, cols int, alpha, beta float64)")
 	for vectors := tileVectors; vectors > 1; vectors-- {
 		narrower := label("narrower")
 		CMPQ(address("cols"), U8((vectors-1)*s.lanes))

@@ -103,6 +103,7 @@ func (c *Circuit) sumField(scores *mat.Dense, t *Table) {
 			t.multiply(t.panel[j*t.n:][:t.n], p)
 		}
 		to := scores.RawMatrix()
-		kernel.BLAS.Dgemm(blas.Trans, blas.NoTrans, c.rank, t.n, len(terms), 1, c.coefficients[from*c.rank:], c.rank, t.panel, t.n, 1, to.Data, to.Stride)
+		kernel.BLAS.Dgemm(blas.Trans, blas.NoTrans, c.rank, t.n, len(terms), 1, c.coefficients[from*c.rank:], c.rank,
+			t.panel, t.n, 1, to.Data, to.Stride)
 	}
 }

@@ -88,7 +88,8 @@ func NewReader(data []byte) (*Reader, error) {
 	r, end := &Reader{entries: map[string][]byte{}}, int64(0)
 	for _, file := range archive.File {
 		start, err := file.DataOffset()
-		if err != nil || file.Method != zip.Store || start < end || start > int64(len(data)) || file.CompressedSize64 > uint64(int64(len(data))-start) {
+		if err != nil || file.Method != zip.Store || start < end || start > int64(len(data)) ||
+			file.CompressedSize64 > uint64(int64(len(data))-start) {
 			return nil, fmt.Errorf("%q is compressed or out of place", file.Name)
 		}
 		end = start + int64(file.CompressedSize64)
@@ -124,7 +125,8 @@ func take[T Number](r *Reader, name string, axes int) ([]T, []int) {
 	delete(r.entries, name)
 	rest := bytes.NewBuffer(entry)
 	h, err := npy.ReadHeader(rest)
-	if err == nil && h.Type == typeOf[T]() && !h.Fortran && len(h.Shape) == axes && h.Count() > 0 && h.Count()*h.Size() == rest.Len() {
+	if err == nil && h.Type == typeOf[T]() && !h.Fortran && len(h.Shape) == axes && h.Count() > 0 &&
+		h.Count()*h.Size() == rest.Len() {
 		values := make([]T, h.Count())
 		if _, err := binary.Decode(rest.Bytes(), binary.LittleEndian, values); err == nil {
 			return values, h.Shape
