@@ -69,6 +69,15 @@ func TestFactorsAndTheirSlopes(t *testing.T) {
 				t.Errorf("%d centres: got %v, want %v", n, got, want)
 			}
 		}
+		// Products of the exponentials leave the range of a float64 here.
+		ends := []float64{-MaxPosition, -349.5, -8, 0, 349, MaxPosition}
+		f, got := &Factors{[]float64{0.9}, tableOf(ends)}, s.vector(len(ends))
+		for i, u := range ends {
+			f.Product(got, mat.Col(nil, i, f.Table))
+			for j, centre := range ends {
+				agree(t, "far factors", got[j:], []float64{factor(0.9, centre-u)})
+			}
+		}
 	})
 }
 
