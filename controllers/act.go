@@ -39,7 +39,8 @@ func (p *pass) act(ctx context.Context, plan lifecycle.Plan) error {
 	}
 	if f := plan.Failure; f != nil {
 		p.metrics.failed(p.key(), f.Reason)
-		p.tell.announce(corev1.EventTypeWarning, "Train", "TrainingFailed", fmt.Sprintf("training %s failed (%s): %s", f.Revision, f.Reason, f.Message))
+		p.tell.announce(corev1.EventTypeWarning, "Train", "TrainingFailed",
+			fmt.Sprintf("training %s failed (%s): %s", f.Revision, f.Reason, f.Message))
 	}
 	if plan.Withdrawn != "" {
 		p.tell.announce(corev1.EventTypeWarning, "Verify", "Withdrawn", plan.Withdrawn)
@@ -89,7 +90,8 @@ func (p *pass) deleteJob(ctx context.Context) error {
 		return err
 	}
 	if p.Job.Active() {
-		p.tell.announce(corev1.EventTypeNormal, "Train", "TrainingCancelled", "the settings have changed, so the Job for "+p.Job.Revision+" is cancelled")
+		p.tell.announce(corev1.EventTypeNormal, "Train", "TrainingCancelled",
+			"the settings have changed, so the Job for "+p.Job.Revision+" is cancelled")
 	}
 	p.Job = nil
 	return nil
@@ -113,7 +115,8 @@ func (p *pass) train(ctx context.Context, train lifecycle.Train) error {
 	}
 	p.Job = jobState(job, nil)
 	p.metrics.started(p.key())
-	p.tell.announce(corev1.EventTypeNormal, "Train", "TrainingStarted", fmt.Sprintf("Job %s trains %s; files: %d", job.Name, p.Wanted, len(p.listing.Files)))
+	p.tell.announce(corev1.EventTypeNormal, "Train", "TrainingStarted",
+		fmt.Sprintf("Job %s trains %s; files: %d", job.Name, p.Wanted, len(p.listing.Files)))
 	p.tell.implies(v1alpha1.ReasonTraining)
 	return nil
 }
@@ -123,13 +126,16 @@ func (p *pass) prune(ctx context.Context, revisions []string) {
 	for _, revision := range revisions {
 		if err := p.folder.Remove(ctx, revision); err != nil {
 			if !p.memo.pruneFailed {
-				p.tell.announce(corev1.EventTypeWarning, "Prune", "PruneFailed", fmt.Sprintf("cannot delete %s: %v", revision, err))
+				p.tell.announce(corev1.EventTypeWarning, "Prune", "PruneFailed",
+					fmt.Sprintf("cannot delete %s: %v", revision, err))
 			}
 			p.memo.pruneFailed = true
 			return
 		}
 		p.memo.pruneFailed = false
-		p.Folder.Revisions = slices.DeleteFunc(p.Folder.Revisions, func(s lifecycle.Stored) bool { return s.Revision == revision })
+		p.Folder.Revisions = slices.DeleteFunc(p.Folder.Revisions, func(s lifecycle.Stored) bool {
+			return s.Revision == revision
+		})
 		p.tell.announce(corev1.EventTypeNormal, "Prune", "Pruned", "deleted "+revision)
 	}
 }
@@ -144,7 +150,8 @@ func refusal(reason string, err error) error {
 	if details := answer.ErrStatus.Details; apierrors.IsInvalid(err) && details != nil && len(details.Causes) > 0 && details.Causes[0].Field != "" {
 		cause := details.Causes[0]
 		return &lifecycle.Obstacle{Reason: string(fault.InvalidSpec), Lasting: true, Message: fmt.Sprintf(
-			"spec.trainer, spec.serving or spec.simulator makes %s %s invalid: %s: %s", details.Kind, details.Name, cause.Field, cause.Message)}
+			"spec.trainer, spec.serving or spec.simulator makes %s %s invalid: %s: %s",
+			details.Kind, details.Name, cause.Field, cause.Message)}
 	}
 	return &lifecycle.Obstacle{Reason: reason, Message: err.Error()}
 }

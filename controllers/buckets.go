@@ -32,9 +32,11 @@ type buckets struct {
 
 func newBuckets(live client.Reader, options Options) (*buckets, error) {
 	b := &buckets{
-		live:      live,
-		connector: &store.Connector{Guard: store.Guard{Endpoints: options.AllowedEndpoints}, Timeout: options.StoreTimeout},
-		trusted:   options.WorkloadIdentityNamespaces,
+		live: live,
+		connector: &store.Connector{
+			Guard: store.Guard{Endpoints: options.AllowedEndpoints}, Timeout: options.StoreTimeout,
+		},
+		trusted: options.WorkloadIdentityNamespaces,
 	}
 	err := b.connector.Guard.Validate()
 	if err != nil || len(b.trusted) == 0 {
@@ -64,8 +66,9 @@ func (b *buckets) open(ctx context.Context, namespace string, bucket v1alpha1.Bu
 		err := b.live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, &secret)
 		if apierrors.IsNotFound(err) {
 			return nil, &lifecycle.Obstacle{
-				Reason:  v1alpha1.ReasonSecretNotFound,
-				Message: fmt.Sprintf("there is no Secret %s in namespace %s; create it with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", ref.Name, namespace),
+				Reason: v1alpha1.ReasonSecretNotFound,
+				Message: fmt.Sprintf("there is no Secret %s in namespace %s; "+
+					"create it with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", ref.Name, namespace),
 			}
 		}
 		if err == nil {
@@ -91,20 +94,24 @@ func (b *buckets) list(ctx context.Context, set *v1alpha1.SampleSet) (request.Li
 
 func noSamples(set *v1alpha1.SampleSet) *lifecycle.Obstacle {
 	source := set.Spec.Source
-	message := source.URL + " holds no file of a known format; upload some, correct the SampleSet's url, or name the files in include"
+	message := source.URL + " holds no file of a known format; " +
+		"upload some, correct the SampleSet's url, or name the files in include"
 	switch {
 	case strings.Contains(source.URL, "*"):
-		message = source.URL + " matches no file, since a url is no pattern; give the folder as url, and the pattern in include"
+		message = source.URL + " matches no file, since a url is no pattern; " +
+			"give the folder as url, and the pattern in include"
 	case len(source.Exclude) > 0:
 		message = fmt.Sprintf("%s holds no sample file that %q leaves; upload some, or correct the SampleSet's url, include or exclude",
 			source.URL, source.Exclude)
 	case len(source.Include) > 0:
-		message = fmt.Sprintf("%s holds no file that matches %q, where only ** crosses folders; upload some, or correct the SampleSet's url or include", source.URL, source.Include)
+		message = fmt.Sprintf("%s holds no file that matches %q, where only ** crosses folders; "+
+			"upload some, or correct the SampleSet's url or include", source.URL, source.Include)
 	}
 	return &lifecycle.Obstacle{Reason: v1alpha1.ReasonNoSamples, Message: message, Lasting: true}
 }
 
-// asObstacle puts an error as the user should hear of it. It returns that of a conflict, which only calls for a fresh look.
+// asObstacle puts an error as the user should hear of it.
+// It returns that of a conflict, which only calls for a fresh look.
 func asObstacle(err error) (*lifecycle.Obstacle, error) {
 	if err == nil || isStale(err) {
 		return nil, err

@@ -69,9 +69,12 @@ func slim(item any) (any, error) {
 			TerminationGracePeriodSeconds: object.Spec.TerminationGracePeriodSeconds,
 			Containers:                    simulatorLimits(object.Spec.Containers),
 		}
-		object.Status = corev1.PodStatus{Phase: was.Phase, Reason: was.Reason, Message: was.Message, StartTime: was.StartTime}
+		object.Status = corev1.PodStatus{
+			Phase: was.Phase, Reason: was.Reason, Message: was.Message, StartTime: was.StartTime,
+		}
 		object.Status.Conditions = keep(was.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.DisruptionTarget || c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse
+			return c.Type == corev1.DisruptionTarget ||
+				c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse
 		})
 		object.Status.InitContainerStatuses, object.Status.ContainerStatuses = states(was.InitContainerStatuses), states(was.ContainerStatuses)
 	}
@@ -90,7 +93,9 @@ func simulatorLimits(containers []corev1.Container) (kept []corev1.Container) {
 
 func states(containers []corev1.ContainerStatus) (kept []corev1.ContainerStatus) {
 	for _, c := range containers {
-		kept = append(kept, corev1.ContainerStatus{Name: c.Name, State: c.State, LastTerminationState: c.LastTerminationState})
+		kept = append(kept, corev1.ContainerStatus{
+			Name: c.Name, State: c.State, LastTerminationState: c.LastTerminationState,
+		})
 	}
 	return kept
 }

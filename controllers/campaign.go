@@ -134,7 +134,9 @@ func (p *campaignPass) deleteJobs(ctx context.Context, plan lifecycle.CampaignPl
 			return err
 		}
 	}
-	p.Batches = slices.DeleteFunc(slices.Clone(p.Batches), func(b lifecycle.Batch) bool { return slices.Contains(plan.Delete, b) })
+	p.Batches = slices.DeleteFunc(slices.Clone(p.Batches), func(b lifecycle.Batch) bool {
+		return slices.Contains(plan.Delete, b)
+	})
 	if !plan.DeletePlanner {
 		return nil
 	}
@@ -155,7 +157,8 @@ func (p *campaignPass) announce(d *campaign.Decision) {
 	}
 	if len(d.Withdraw) > 0 {
 		p.tell.announce(corev1.EventTypeNormal, "Simulate", "FailuresWithdrawn", fmt.Sprintf(
-			"the simulator is taken to be mended, so its last %d failures are no longer among the samples", len(d.Withdraw)))
+			"the simulator is taken to be mended, so its last %d failures are no longer among the samples",
+			len(d.Withdraw)))
 	}
 }
 

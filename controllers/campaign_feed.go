@@ -16,12 +16,14 @@ import (
 
 // atWork reports whether a Campaign will add runs with no help.
 func atWork(c *v1alpha1.Campaign) bool {
-	return c.DeletionTimestamp == nil && c.Status.Reason == "" && !meta.IsStatusConditionTrue(c.Status.Conditions, v1alpha1.Stalled)
+	return c.DeletionTimestamp == nil && c.Status.Reason == "" &&
+		!meta.IsStatusConditionTrue(c.Status.Conditions, v1alpha1.Stalled)
 }
 
 // surrogateOf returns a Campaign's from the cache. It has no name if there is none.
 func surrogateOf(ctx context.Context, cache client.Reader, c *v1alpha1.Campaign) (s v1alpha1.Surrogate) {
-	_ = cache.Get(ctx, client.ObjectKey{Namespace: c.Namespace, Name: c.Spec.SurrogateRef.Name}, &s, client.UnsafeDisableDeepCopy)
+	_ = cache.Get(ctx, client.ObjectKey{Namespace: c.Namespace, Name: c.Spec.SurrogateRef.Name}, &s,
+		client.UnsafeDisableDeepCopy)
 	return s
 }
 

@@ -37,7 +37,8 @@ func (p *campaignPass) usesIdentity() bool {
 	return p.buckets.usesIdentity(p.Campaign.Namespace, p.set.Spec.Source.SecretRef)
 }
 
-// newPlanner returns the Job that answers the stored request. It fits the samples, so it is sized and placed as a trainer.
+// newPlanner returns the Job that answers the stored request.
+// It fits the samples, so it is sized and placed as a trainer.
 func (p *campaignPass) newPlanner() *batchv1.Job {
 	chosen := p.surrogate.Spec.Trainer
 	planner := p.step(v1alpha1.PlannerComponent, campaign.StepPlan, trainerResources())
@@ -68,8 +69,10 @@ func (p *campaignPass) simulatorPod() corev1.PodTemplateSpec {
 	mounts := []corev1.VolumeMount{{Name: "run", MountPath: campaign.Volume}}
 	simulator := workload.Restrict(corev1.Container{
 		Name: v1alpha1.SimulatorComponent, Image: chosen.Image, Env: simulatorEnv(chosen.Env), VolumeMounts: mounts,
-		Command:   workload.Literal(campaign.SimulateCommand(chosen.Command, chosen.DeadlineOrDefault())...),
-		Resources: corev1.ResourceRequirements{Requests: workload.Amounts("500m", "256Mi"), Limits: corev1.ResourceList{}},
+		Command: workload.Literal(campaign.SimulateCommand(chosen.Command, chosen.DeadlineOrDefault())...),
+		Resources: corev1.ResourceRequirements{
+			Requests: workload.Amounts("500m", "256Mi"), Limits: corev1.ResourceList{},
+		},
 	})
 	for name, count := range chosen.Devices {
 		simulator.Resources.Limits[corev1.ResourceName(name)] = *resource.NewQuantity(int64(count), resource.DecimalSI)
@@ -84,7 +87,9 @@ func (p *campaignPass) simulatorPod() corev1.PodTemplateSpec {
 
 	pod := &template.Spec
 	for _, step := range []string{campaign.StepPrepare, campaign.StepRecord} {
-		small := corev1.ResourceRequirements{Requests: workload.Amounts("10m", "32Mi"), Limits: workload.Amounts("1", "512Mi")}
+		small := corev1.ResourceRequirements{
+			Requests: workload.Amounts("10m", "32Mi"), Limits: workload.Amounts("1", "512Mi"),
+		}
 		container := p.step(step, step, small)
 		container.VolumeMounts = mounts
 		if step == campaign.StepRecord {

@@ -48,8 +48,9 @@ type campaignPass struct {
 func (r *campaignReconciler) newPass(ctx context.Context, c *v1alpha1.Campaign) *campaignPass {
 	p := &campaignPass{
 		campaignReconciler: r,
-		children:           newChildren(workload.Owner{Kind: v1alpha1.CampaignKind, Object: c}, r.options, r.client, r.live),
-		tell:               announcer{recorder: r.recorder, log: log.FromContext(ctx), object: c},
+		children: newChildren(workload.Owner{Kind: v1alpha1.CampaignKind, Object: c}, r.options, r.client,
+			r.live),
+		tell: announcer{recorder: r.recorder, log: log.FromContext(ctx), object: c},
 	}
 	p.Now, p.Campaign, p.Cluster, p.Interval = time.Now().UTC(), c, r.options.ClusterID, campaignPoll
 	return p
@@ -156,7 +157,9 @@ func (p *campaignPass) observePlanner(ctx context.Context, from client.Reader) e
 type place struct{ batch, index int }
 
 // simulators returns the Campaign's Jobs by batch, and their pods, which may outlive them, by place.
-func (p *campaignPass) simulators(ctx context.Context, from client.Reader) (map[int]*batchv1.Job, map[place][]*corev1.Pod, error) {
+func (p *campaignPass) simulators(
+	ctx context.Context, from client.Reader,
+) (map[int]*batchv1.Job, map[place][]*corev1.Pod, error) {
 	var list batchv1.JobList
 	err := from.List(ctx, &list, client.InNamespace(p.Campaign.Namespace),
 		client.MatchingLabels(p.children.Selector(v1alpha1.SimulatorComponent)))
@@ -181,7 +184,9 @@ func (p *campaignPass) simulators(ctx context.Context, from client.Reader) (map[
 	return jobs, pods, err
 }
 
-func (p *campaignPass) observeBatches(ctx context.Context, jobs map[int]*batchv1.Job, pods map[place][]*corev1.Pod) error {
+func (p *campaignPass) observeBatches(
+	ctx context.Context, jobs map[int]*batchv1.Job, pods map[place][]*corev1.Pod,
+) error {
 	p.Attempts, p.Batches = map[int]campaign.Attempt{}, nil
 	p.Strays = false
 	for at, tries := range pods {

@@ -120,7 +120,9 @@ func (c children) deleteJob(ctx context.Context, name, uid string) error {
 
 // pods lists one component's, from the cache or from the API server.
 func (c children) pods(ctx context.Context, from client.Reader, component string) ([]corev1.Pod, error) {
-	options := []client.ListOption{client.InNamespace(c.Object.GetNamespace()), client.MatchingLabels(c.Selector(component))}
+	options := []client.ListOption{
+		client.InNamespace(c.Object.GetNamespace()), client.MatchingLabels(c.Selector(component)),
+	}
 	if from != c.live {
 		options = append(options, client.MatchingFields{c.Kind: c.Object.GetName()})
 	}

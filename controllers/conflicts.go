@@ -12,7 +12,8 @@ import (
 	"example.com/surrogate-operator/controllers/lifecycle"
 )
 
-// conflictPatience is how long passes may find their observations out of date, as when a cache lags, before status says so.
+// conflictPatience is how long passes may find their observations out of date, as when a cache lags,
+// before status says so.
 const conflictPatience = 5 * time.Second
 
 // conflicts holds, for each object whose last pass met a conflict, when the unbroken run of such passes began.

@@ -76,7 +76,8 @@ func (p *pass) inspect(ctx context.Context, entry artifact.Entry, verify bool) (
 	case errors.Is(err, manifest.ErrNewerFormat):
 		return found, &lifecycle.Obstacle{Reason: v1alpha1.ReasonNewerFormat, Message: err.Error(), Lasting: true}
 	case err != nil && !verify && ctx.Err() == nil:
-		// An old revision that was archived, or is on a failed disk, must not hold up new ones. Its ETag will not show a cure.
+		// An old revision that was archived, or is on a failed disk, must not hold up new ones.
+		// Its ETag will not show a cure.
 		found.fingerprint, found.stored.Damage, found.stored.Unreadable = "", err.Error(), true
 	case store.ReasonOf(err) == store.NotFound:
 		return found, fmt.Errorf("%w: %w", errStale, err)

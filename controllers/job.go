@@ -18,7 +18,8 @@ const (
 	retryAnnotation   = "surrogate.dev/retry"
 )
 
-// jobMeta names the Surrogate's Job. The name is always the same, so the API server itself sees to it that there is one at a time.
+// jobMeta names the Surrogate's Job.
+// The name is always the same, so the API server itself sees to it that there is one at a time.
 func (p *pass) jobMeta() metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: p.Surrogate.Namespace, Name: v1alpha1.TrainerName(p.Surrogate.Name)}
 }
@@ -30,9 +31,10 @@ func (p *pass) newJob() *batchv1.Job {
 	identity := p.buckets.usesIdentity(s.Namespace, samples) || p.buckets.usesIdentity(s.Namespace, artifacts)
 	b, chosen := p.children(), s.Spec.Trainer
 	template := b.Template(b.Command(corev1.Container{
-		Name:      v1alpha1.TrainerComponent,
-		Args:      request.Job{Artifacts: p.folderLocation(), Revision: p.Wanted, WorkloadIdentity: identity}.Args(),
-		Env:       append(workload.SecretEnv(request.SamplesEnv, samples), workload.SecretEnv(request.ArtifactsEnv, artifacts)...),
+		Name: v1alpha1.TrainerComponent,
+		Args: request.Job{Artifacts: p.folderLocation(), Revision: p.Wanted, WorkloadIdentity: identity}.Args(),
+		Env: append(workload.SecretEnv(request.SamplesEnv, samples),
+			workload.SecretEnv(request.ArtifactsEnv, artifacts)...),
 		Resources: trainerResources(),
 	}), chosen.Pod, identity)
 	template.Labels[v1alpha1.RevisionLabel] = p.Wanted

@@ -26,13 +26,16 @@ var (
 		v1alpha1.Stalled:  gauge("surrogate_stalled", "1 if it takes a new spec or new samples to become ready."),
 		v1alpha1.UpToDate: gauge("surrogate_up_to_date", "1 if the current model was trained on the latest samples."),
 	}
-	boundGauge    = gauge("surrogate_error_bound", "Relative error bound of the output that is furthest from its target.")
+	boundGauge = gauge("surrogate_error_bound",
+		"Relative error bound of the output that is furthest from its target.")
 	targetGauge   = gauge("surrogate_error_target", "Relative target of that output.")
 	samplesGauge  = gauge("surrogate_samples", "Distinct points that the model was trained on.")
 	setAsideGauge = gauge("surrogate_set_aside_files", "Files and single runs that the last training left out.")
-	heldGauge     = gauge("surrogate_revision_held", "1 if the last revision is held for conflicting runs or a regression.")
-	servingGauge  = gauge("surrogate_serving", "1 if a server answers, and none fails to start. Absent where none is wanted.")
-	ageGauge      = gauge("surrogate_model_age_seconds", "Time since the current model was trained.")
+	heldGauge     = gauge("surrogate_revision_held",
+		"1 if the last revision is held for conflicting runs or a regression.")
+	servingGauge = gauge("surrogate_serving",
+		"1 if a server answers, and none fails to start. Absent where none is wanted.")
+	ageGauge = gauge("surrogate_model_age_seconds", "Time since the current model was trained.")
 )
 
 // metrics reads its gauges from the cached statuses when it is scraped, so that they cannot go out of step.
@@ -46,7 +49,9 @@ func newMetrics(cache client.Reader, registry prometheus.Registerer) *metrics {
 	return &metrics{
 		cache:    cache,
 		registry: registry,
-		runs:     prometheus.NewCounterVec(prometheus.CounterOpts{Name: "surrogate_training_runs_total", Help: "Trainer Jobs created."}, metricLabels),
+		runs: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "surrogate_training_runs_total", Help: "Trainer Jobs created.",
+		}, metricLabels),
 		failures: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "surrogate_training_failures_total", Help: "Trainer Jobs that failed."},
 			[]string{"namespace", "name", "reason"}),
 	}

@@ -66,8 +66,13 @@ func (r *surrogateReconciler) begin(ctx context.Context, key client.ObjectKey) (
 	if err := errors.Join(r.capacity.count(ctx), r.client.Get(ctx, key, s)); err != nil || s.DeletionTimestamp != nil {
 		return nil, err
 	}
-	p := &pass{surrogateReconciler: r, set: &v1alpha1.SampleSet{}, tell: announcer{recorder: r.recorder, log: log.FromContext(ctx), object: s}}
-	p.Observation = lifecycle.Observation{Now: time.Now().UTC(), Surrogate: s, Cluster: r.options.ClusterID, Image: r.options.Image}
+	p := &pass{
+		surrogateReconciler: r, set: &v1alpha1.SampleSet{},
+		tell: announcer{recorder: r.recorder, log: log.FromContext(ctx), object: s},
+	}
+	p.Observation = lifecycle.Observation{
+		Now: time.Now().UTC(), Surrogate: s, Cluster: r.options.ClusterID, Image: r.options.Image,
+	}
 	p.streak = r.conflicts.begin(key, p.Now)
 	err := r.client.Get(ctx, client.ObjectKey{Namespace: s.Namespace, Name: s.Spec.SampleSetRef.Name}, p.set)
 	p.Interval = p.set.Spec.IntervalOrDefault()
@@ -78,9 +83,11 @@ func (r *surrogateReconciler) begin(ctx context.Context, key client.ObjectKey) (
 		return nil, err
 	default:
 		source, artifacts := p.set.Spec.Source, p.artifacts()
-		p.Spec = lifecycle.Digest(request.Spec(v1alpha1.Recipe(p.set, s)), source.URL, source.Endpoint, source.Include, artifacts.URL, artifacts.Endpoint)
+		p.Spec = lifecycle.Digest(request.Spec(v1alpha1.Recipe(p.set, s)), source.URL, source.Endpoint, source.Include,
+			artifacts.URL, artifacts.Endpoint)
 		p.Artifacts = p.folderLocation().URL
-		p.Trainer = lifecycle.Digest(s.Spec.Trainer, source.SecretRef, source.Region, artifacts.SecretRef, artifacts.Region)
+		p.Trainer = lifecycle.Digest(s.Spec.Trainer, source.SecretRef, source.Region, artifacts.SecretRef,
+			artifacts.Region)
 	}
 
 	kept, _ := r.memos.Load(key)
@@ -140,8 +147,9 @@ func (p *pass) observe(ctx context.Context) (err error) {
 	}
 	if p.set == nil {
 		p.Obstacle = &lifecycle.Obstacle{
-			Reason:  v1alpha1.ReasonSampleSetNotFound,
-			Message: fmt.Sprintf("there is no SampleSet %s in namespace %s", p.Surrogate.Spec.SampleSetRef.Name, p.Surrogate.Namespace),
+			Reason: v1alpha1.ReasonSampleSetNotFound,
+			Message: fmt.Sprintf("there is no SampleSet %s in namespace %s",
+				p.Surrogate.Spec.SampleSetRef.Name, p.Surrogate.Namespace),
 		}
 		return nil
 	}

@@ -32,7 +32,10 @@ type sampleSetReconciler struct {
 }
 
 func addSampleSetReconciler(mgr manager.Manager, buckets *buckets) error {
-	r := &sampleSetReconciler{client: mgr.GetClient(), recorder: mgr.GetEventRecorder(eventSource), buckets: buckets, endpoints: newGate(endpointSlots)}
+	r := &sampleSetReconciler{
+		client: mgr.GetClient(), recorder: mgr.GetEventRecorder(eventSource), buckets: buckets,
+		endpoints: newGate(endpointSlots),
+	}
 	b := builder.ControllerManagedBy(mgr).
 		For(&v1alpha1.SampleSet{}, builder.WithPredicates(editedByUser)).
 		WatchesRawSource(r.endpoints).
@@ -71,7 +74,8 @@ func (r *sampleSetReconciler) reconcile(ctx context.Context, set *v1alpha1.Sampl
 	tell := announcer{recorder: r.recorder, log: log.FromContext(ctx), object: set}
 	tell.changes(before.Conditions, status.Conditions)
 	if before.Revision != "" && before.Revision != status.Revision {
-		tell.announce(corev1.EventTypeNormal, "List", "SamplesChanged", fmt.Sprintf("the files have changed: there were %d, and there are %d", before.Files, status.Files))
+		tell.announce(corev1.EventTypeNormal, "List", "SamplesChanged",
+			fmt.Sprintf("the files have changed: there were %d, and there are %d", before.Files, status.Files))
 	}
 	return after, nil
 }
@@ -95,5 +99,6 @@ func (r *sampleSetReconciler) observe(ctx context.Context, set *v1alpha1.SampleS
 
 // listed reports whether a SampleSet's status tells of a listing of its present spec.
 func listed(set *v1alpha1.SampleSet) bool {
-	return set.Status.ObservedGeneration == set.Generation && meta.IsStatusConditionTrue(set.Status.Conditions, v1alpha1.Ready)
+	return set.Status.ObservedGeneration == set.Generation &&
+		meta.IsStatusConditionTrue(set.Status.Conditions, v1alpha1.Ready)
 }

@@ -32,11 +32,13 @@ func (p *pass) newDeployment(model *v1alpha1.Model, refuted string) *appsv1.Depl
 	}
 	b := p.children()
 	template := b.Template(b.Command(corev1.Container{
-		Name:           v1alpha1.ServerComponent,
-		Args:           args,
-		Env:            workload.SecretEnv("", secret),
-		Ports:          []corev1.ContainerPort{{Name: "http", ContainerPort: serverPort, Protocol: corev1.ProtocolTCP}},
-		Resources:      corev1.ResourceRequirements{Requests: workload.Amounts("100m", "128Mi"), Limits: workload.Amounts("2", "1Gi")},
+		Name:  v1alpha1.ServerComponent,
+		Args:  args,
+		Env:   workload.SecretEnv("", secret),
+		Ports: []corev1.ContainerPort{{Name: "http", ContainerPort: serverPort, Protocol: corev1.ProtocolTCP}},
+		Resources: corev1.ResourceRequirements{
+			Requests: workload.Amounts("100m", "128Mi"), Limits: workload.Amounts("2", "1Gi"),
+		},
 		StartupProbe:   probe("/v2/health/live", 1, 600),
 		LivenessProbe:  probe("/v2/health/live", 10, 3),
 		ReadinessProbe: probe("/v2/health/ready", 2, 3),
@@ -58,8 +60,10 @@ func (p *pass) newDeployment(model *v1alpha1.Model, refuted string) *appsv1.Depl
 			Template:             template,
 			RevisionHistoryLimit: new(int32(1)),
 			Strategy: appsv1.DeploymentStrategy{
-				Type:          appsv1.RollingUpdateDeploymentStrategyType,
-				RollingUpdate: &appsv1.RollingUpdateDeployment{MaxUnavailable: new(intstr.FromInt32(0)), MaxSurge: new(intstr.FromString("25%"))},
+				Type: appsv1.RollingUpdateDeploymentStrategyType,
+				RollingUpdate: &appsv1.RollingUpdateDeployment{
+					MaxUnavailable: new(intstr.FromInt32(0)), MaxSurge: new(intstr.FromString("25%")),
+				},
 			},
 		},
 	}
@@ -80,7 +84,9 @@ func (p *pass) newService() *corev1.Service {
 		Spec: corev1.ServiceSpec{
 			Type:     corev1.ServiceTypeClusterIP,
 			Selector: p.children().Selector(v1alpha1.ServerComponent),
-			Ports:    []corev1.ServicePort{{Name: "http", Port: serverPort, TargetPort: intstr.FromString("http"), Protocol: corev1.ProtocolTCP}},
+			Ports: []corev1.ServicePort{{
+				Name: "http", Port: serverPort, TargetPort: intstr.FromString("http"), Protocol: corev1.ProtocolTCP,
+			}},
 		},
 	}
 }
@@ -95,7 +101,8 @@ func mountToken(pod *corev1.PodSpec, secret string) {
 		},
 	}})
 	server := &pod.Containers[0]
-	server.VolumeMounts = append(server.VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: folder, ReadOnly: true})
+	server.VolumeMounts = append(server.VolumeMounts,
+		corev1.VolumeMount{Name: volume, MountPath: folder, ReadOnly: true})
 	server.Args = append(server.Args, "--token-file="+path.Join(folder, v1alpha1.TokenKey))
 }
 

@@ -33,7 +33,8 @@ type Options struct {
 	PodEnv []corev1.EnvVar
 	// Namespace, if set, is the only one watched.
 	Namespace string
-	// ClusterID marks the artifacts that this cluster owns. The default is the UID of Namespace, or else of kube-system.
+	// ClusterID marks the artifacts that this cluster owns.
+	// The default is the UID of Namespace, or else of kube-system.
 	ClusterID string
 	// MaxConcurrentJobs caps the unfinished Jobs. Zero is no cap.
 	MaxConcurrentJobs int
@@ -65,7 +66,9 @@ const (
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
 // NewManager returns a manager that runs the reconcilers. It sets the scheme and the cache of base.
-func NewManager(ctx context.Context, config *rest.Config, base manager.Options, options Options) (manager.Manager, error) {
+func NewManager(
+	ctx context.Context, config *rest.Config, base manager.Options, options Options,
+) (manager.Manager, error) {
 	switch {
 	case options.Image == "":
 		return nil, errors.New("--image is required: it runs the trainers and the servers")
@@ -124,6 +127,7 @@ func controllerOptions() controller.Options {
 }
 
 // editedByUser passes the changes that are not the operator's own.
-var editedByUser = predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
+var editedByUser = predicate.Or[client.Object](predicate.GenerationChangedPredicate{},
+	predicate.AnnotationChangedPredicate{})
 
 const eventSource = v1alpha1.ManagedBy

@@ -111,7 +111,8 @@ func (p *pass) run(ctx context.Context) (time.Duration, error) {
 	return after, nil
 }
 
-// decide returns a plan that can be carried out. A training takes a place under the cap, and a listing of this very moment.
+// decide returns a plan that can be carried out.
+// A training takes a place under the cap, and a listing of this very moment.
 func (p *pass) decide(ctx context.Context) (lifecycle.Plan, error) {
 	plan := lifecycle.Decide(p.Observation)
 	if plan.Train == nil {
@@ -145,7 +146,8 @@ func (p *pass) writeStatus(ctx context.Context, status v1alpha1.SurrogateStatus)
 		p.memo.overwritten = version
 	}
 	if now, was := status.Current, before.Current; now != nil && (was == nil || was.Digest != now.Digest) {
-		p.tell.announce(corev1.EventTypeNormal, "Promote", "Promoted", fmt.Sprintf("%s, trained on %d samples, is the current model at %s", now.Revision, now.Samples, now.URL))
+		p.tell.announce(corev1.EventTypeNormal, "Promote", "Promoted",
+			fmt.Sprintf("%s, trained on %d samples, is the current model at %s", now.Revision, now.Samples, now.URL))
 		p.tell.implies(v1alpha1.ReasonModelCurrent, v1alpha1.ReasonLatestSamples)
 	}
 	p.tell.badRuns(before, status)

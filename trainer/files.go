@@ -16,7 +16,9 @@ func Files(s store.Store, listing request.Listing) []samples.File {
 	files := make([]samples.File, len(listing.Files))
 	for i, object := range listing.Files {
 		files[i] = samples.File{Name: object.Key, Size: object.Size, Open: func(ctx context.Context) (io.ReadCloser, error) {
-			body, err := s.OpenListed(ctx, store.Object{Key: listing.Folder + object.Key, Size: object.Size, ETag: object.ETag})
+			body, err := s.OpenListed(ctx, store.Object{
+				Key: listing.Folder + object.Key, Size: object.Size, ETag: object.ETag,
+			})
 			if reason := store.ReasonOf(err); reason == store.Changed || reason == store.NotFound {
 				return nil, fmt.Errorf("%w: %w", request.ErrSuperseded, err)
 			}

@@ -19,20 +19,23 @@ func (f Fit) Validate() error {
 	}
 	switch {
 	case (f.Lambda != 0 || f.CrossValidateLambda) && method != WeightedLasso:
-		return fmt.Errorf("lambda belongs to the method WeightedLasso, and the method is %s: change the method or leave lambda out", method)
+		return fmt.Errorf("lambda belongs to the method WeightedLasso, and the method is %s: "+
+			"change the method or leave lambda out", method)
 	case f.Lambda != 0 && f.CrossValidateLambda:
 		return errors.New("fit.lambda and fit.crossValidateLambda are both set: keep one")
 	case f.IndexSet == nil:
 		return nil
 	case !method.HasIndexSet():
-		return fmt.Errorf("an index set or order needs the method WeightedLasso or LeastSquares: %s chooses its own terms", method)
+		return fmt.Errorf(
+			"an index set or order needs the method WeightedLasso or LeastSquares: %s chooses its own terms", method)
 	default:
 		return f.IndexSet.validate()
 	}
 }
 
 func (s IndexSet) validate() error {
-	members := slices.DeleteFunc([]int{int(s.Order), int(s.TotalDegree), len(s.Terms)}, func(n int) bool { return n == 0 })
+	members := slices.DeleteFunc([]int{int(s.Order), int(s.TotalDegree), len(s.Terms)},
+		func(n int) bool { return n == 0 })
 	if len(members) != 1 {
 		return errors.New("fit.indexSet needs exactly one of order, totalDegree and terms")
 	}

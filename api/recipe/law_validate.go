@@ -84,13 +84,16 @@ func (l Law) members() []member {
 		add("logNormal", between("mu", d.Mu, -300, 300), positive("sigma", d.Sigma), between("sigma", d.Sigma, 0, 50))
 	}
 	if d := l.Beta; d != nil {
-		add("beta", d.validate(), between("alpha", d.Alpha, minShape, maxShape), between("beta", d.Beta, minShape, maxShape))
+		add("beta", d.validate(), between("alpha", d.Alpha, minShape, maxShape),
+			between("beta", d.Beta, minShape, maxShape))
 	}
 	if d := l.Gamma; d != nil {
-		add("gamma", between("shape", d.Shape, minShape, maxShape), positive("scale", d.Scale), moderate("location", d.Location))
+		add("gamma", between("shape", d.Shape, minShape, maxShape), positive("scale", d.Scale),
+			moderate("location", d.Location))
 	}
 	if d := l.Weibull; d != nil {
-		add("weibull", between("shape", d.Shape, minWeibullShape, maxWeibullShape), positive("scale", d.Scale), moderate("location", d.Location))
+		add("weibull", between("shape", d.Shape, minWeibullShape, maxWeibullShape), positive("scale", d.Scale),
+			moderate("location", d.Location))
 	}
 	if d := l.TruncatedNormal; d != nil {
 		add("truncatedNormal", d.Normal.validate(), d.Interval.validate(), d.validateOverlap())

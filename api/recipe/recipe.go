@@ -44,9 +44,13 @@ func (r Recipe) needsTerms() bool { return r.Network != nil || r.Pruning.MaxTerm
 
 // Validate reports the first setting that is wrong whatever the samples, as a fault.InvalidSpec.
 func (r Recipe) Validate() error {
-	checks := []error{r.Samples.Validate(), r.Fit.Validate(), r.Network.Validate(), r.Pruning.Validate(), between("confidence", r.ConfidenceOrDefault(), 0.5, 0.999)}
+	checks := []error{
+		r.Samples.Validate(), r.Fit.Validate(), r.Network.Validate(), r.Pruning.Validate(),
+		between("confidence", r.ConfidenceOrDefault(), 0.5, 0.999),
+	}
 	if r.Fit.Method == Kriging && r.needsTerms() {
-		checks = append(checks, errors.New("the method Kriging has no terms to prune or to make a network of: use Polynomial, or leave out network and pruning"))
+		checks = append(checks, errors.New("the method Kriging has no terms to prune or to make a network of: "+
+			"use Polynomial, or leave out network and pruning"))
 	}
 	for _, err := range checks {
 		if err != nil {

@@ -83,6 +83,7 @@ func (o Output) validate() error {
 	case slices.ContainsFunc(o.Missing, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }):
 		return errors.New("missing must list finite numbers; NaN and infinity always stand for a failed run")
 	default:
-		return errors.Join(between("noise", o.Noise, 0, largest), between("discretizationError", o.DiscretizationError, 0, largest))
+		return errors.Join(between("noise", o.Noise, 0, largest),
+			between("discretizationError", o.DiscretizationError, 0, largest))
 	}
 }

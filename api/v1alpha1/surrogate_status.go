@@ -59,7 +59,8 @@ type SurrogateStatus struct {
 // ServersFailing reports whether servers are wanted, and some cannot start. Older ones may still answer.
 func (s SurrogateStatus) ServersFailing() bool {
 	c := meta.FindStatusCondition(s.Conditions, Serving)
-	return c != nil && !slices.Contains([]string{ReasonAvailable, ReasonRollingOut, ReasonScaledToZero, ReasonNoModel}, c.Reason)
+	return c != nil && !slices.Contains([]string{ReasonAvailable, ReasonRollingOut, ReasonScaledToZero, ReasonNoModel},
+		c.Reason)
 }
 
 // Held is a revision that was trained and not promoted.

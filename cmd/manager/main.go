@@ -44,21 +44,30 @@ func run() error {
 	flag.TextVar(&level, "log-level", slog.LevelInfo, "debug, info or error")
 	pflag.CommandLine.AddGoFlagSet(flag.CommandLine) // which also has --kubeconfig
 	pflag.StringVar(&options.Image, "image", "", "image of the trainer and server pods (required)")
-	pflag.StringVar((*string)(&options.ImagePullPolicy), "image-pull-policy", "IfNotPresent", "pull policy of those pods")
-	pflag.StringSliceVar(&options.ImagePullSecrets, "image-pull-secrets", nil, "pull Secrets of those pods, in their own namespaces")
+	pflag.StringVar((*string)(&options.ImagePullPolicy), "image-pull-policy", "IfNotPresent",
+		"pull policy of those pods")
+	pflag.StringSliceVar(&options.ImagePullSecrets, "image-pull-secrets", nil,
+		"pull Secrets of those pods, in their own namespaces")
 	pflag.StringVar(&options.Namespace, "namespace", "", "watch only this namespace")
-	pflag.StringVar(&options.ClusterID, "cluster-id", "", "name under which this cluster owns artifacts (default: the UID of --namespace, or of kube-system)")
+	pflag.StringVar(&options.ClusterID, "cluster-id", "",
+		"name under which this cluster owns artifacts (default: the UID of --namespace, or of kube-system)")
 	pflag.IntVar(&options.MaxConcurrentJobs, "max-concurrent-jobs", 0, "most trainer Jobs at a time; 0 is no cap")
 	pflag.BoolVar(&options.DisableCampaigns, "disable-campaigns", false, "start no simulator and no planner")
-	pflag.StringSliceVar(&options.AllowedEndpoints, "allowed-endpoints", nil, "the only stores that may be named, such as https://*.example.net")
+	pflag.StringSliceVar(&options.AllowedEndpoints, "allowed-endpoints", nil,
+		"the only stores that may be named, such as https://*.example.net")
 	pflag.DurationVar(&options.StoreTimeout, "store-timeout", 20*time.Second, "longest that a store may be silent")
-	pflag.StringSliceVar(&options.WorkloadIdentityNamespaces, "workload-identity-namespaces", nil, "namespaces in which a bucket with no Secret is reached with the operator's own identity")
-	pflag.StringVar(&options.WorkloadIdentityServiceAccount, "workload-identity-service-account", "surrogate", "ServiceAccount of the pods that use workload identity")
+	pflag.StringSliceVar(&options.WorkloadIdentityNamespaces, "workload-identity-namespaces", nil,
+		"namespaces in which a bucket with no Secret is reached with the operator's own identity")
+	pflag.StringVar(&options.WorkloadIdentityServiceAccount, "workload-identity-service-account", "surrogate",
+		"ServiceAccount of the pods that use workload identity")
 	pflag.BoolVar(&base.LeaderElection, "leader-elect", false, "let only one replica work at a time")
-	pflag.StringVar(&base.LeaderElectionNamespace, "leader-election-namespace", "", "namespace of the lease (default: the pod's)")
+	pflag.StringVar(&base.LeaderElectionNamespace, "leader-election-namespace", "",
+		"namespace of the lease (default: the pod's)")
 	pflag.StringVar(&base.Metrics.BindAddress, "metrics-bind-address", ":8080", "address of /metrics; 0 turns it off")
-	pflag.StringVar(&base.HealthProbeBindAddress, "health-probe-bind-address", ":8081", "address of /healthz and /readyz; 0 turns them off")
-	pflag.StringVar(&base.PprofBindAddress, "pprof-bind-address", "0", "address of /debug/pprof, which has no authentication; 0 turns it off")
+	pflag.StringVar(&base.HealthProbeBindAddress, "health-probe-bind-address", ":8081",
+		"address of /healthz and /readyz; 0 turns them off")
+	pflag.StringVar(&base.PprofBindAddress, "pprof-bind-address", "0",
+		"address of /debug/pprof, which has no authentication; 0 turns it off")
 	showVersion := pflag.Bool("version", false, "print the version")
 	pflag.Parse()
 	if *showVersion {
@@ -80,7 +89,8 @@ func run() error {
 
 	var withheld []string
 	if options.PodEnv, withheld = workload.ProxyEnv(os.Getenv); withheld != nil {
-		slog.Warn("Trainers and servers do not get proxy settings that hold a password, since tenants could read it", "variables", withheld)
+		slog.Warn("Trainers and servers do not get proxy settings that hold a password, since tenants could read it",
+			"variables", withheld)
 	}
 
 	cluster, err := config.GetConfig()

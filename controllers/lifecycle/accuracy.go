@@ -25,7 +25,9 @@ func (o Observation) grade(revision string) grade {
 			outputs[i].Error, outputs[i].Learning, outputs[i].Outlier = standIn(refuting), manifest.Learning{}, nil
 		}
 	}
-	return grade{Grade: manifest.NewGrade(outputs, o.Surrogate.Spec.Accuracy.Targets), revision: revision, refuted: refuted}
+	return grade{
+		Grade: manifest.NewGrade(outputs, o.Surrogate.Spec.Accuracy.Targets), revision: revision, refuted: refuted,
+	}
 }
 
 // standIn is what replaces a refuted bound. Rows that are too few for a bound of their own give their plain error.
@@ -76,7 +78,8 @@ func (g grade) miss() *Obstacle {
 // condition is the revision's Accurate.
 func (g grade) condition() condition {
 	if i := slices.IndexFunc(g.Outputs, g.isRefuted); i >= 0 {
-		return no(v1alpha1.ReasonBoundRefuted, fmt.Sprintf("the bound of %s is refuted: %s", g.revision, g.describe(g.Outputs[i])))
+		return no(v1alpha1.ReasonBoundRefuted,
+			fmt.Sprintf("the bound of %s is refuted: %s", g.revision, g.describe(g.Outputs[i])))
 	}
 	if missed := g.miss(); missed != nil {
 		return no(missed.Reason, missed.Message)

@@ -177,11 +177,15 @@ func (o CampaignObservation) trouble() *Obstacle {
 // AwaitCampaign returns an obstacle as it stands while the named Campaign, if any, is adding runs: a
 // want of them is no longer lasting, so that a GitOps tool waits, and no alert calls for a person.
 func AwaitCampaign(name string, o *Obstacle) *Obstacle {
-	wants := []string{v1alpha1.ReasonNoSamples, v1alpha1.ReasonTargetMissed, v1alpha1.ReasonNoBound, string(fault.TooFewSamples)}
+	wants := []string{
+		v1alpha1.ReasonNoSamples, v1alpha1.ReasonTargetMissed, v1alpha1.ReasonNoBound, string(fault.TooFewSamples),
+	}
 	if name == "" || o == nil || !slices.Contains(wants, o.Reason) {
 		return o
 	}
-	return &Obstacle{Reason: o.Reason, Message: fmt.Sprintf("waiting for the runs of Campaign %s; as yet, %s", name, o.Message)}
+	return &Obstacle{
+		Reason: o.Reason, Message: fmt.Sprintf("waiting for the runs of Campaign %s; as yet, %s", name, o.Message),
+	}
 }
 
 // fed is AwaitCampaign for a condition.

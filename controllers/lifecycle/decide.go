@@ -49,7 +49,8 @@ func Decide(o Observation) Plan {
 	observed := o.Folder.Ledger
 	plan.Failure = o.newFailure()
 	if lost := observed.Revision; lost != "" && !o.Folder.Intact(lost) {
-		plan.Withdrawn = lost + " is withdrawn: " + cmp.Or(o.Folder.damage(o.Folder.find(lost)), "its manifest has been deleted")
+		plan.Withdrawn = lost + " is withdrawn: " +
+			cmp.Or(o.Folder.damage(o.Folder.find(lost)), "its manifest has been deleted")
 	}
 
 	o = o.recorded()
@@ -77,7 +78,8 @@ func Decide(o Observation) Plan {
 		ledger.Revisions = nil // as it will be read back
 	}
 	if observed.Owner == "" && o.Obstacle.Because(v1alpha1.ReasonAtCapacity) {
-		observed.Owner = ledger.Owner // A long queue would double the writes, if each claimed its folder before its turn.
+		// A long queue would double the writes, if each claimed its folder before its turn.
+		observed.Owner = ledger.Owner
 	}
 	if !reflect.DeepEqual(*ledger, observed) {
 		plan.Ledger = ledger

@@ -84,7 +84,8 @@ func (o Observation) model(revision string) *v1alpha1.Model {
 		model.Outputs = append(model.Outputs, g.status(output))
 	}
 	for _, note := range m.Data.Notes[:min(len(m.Data.Notes), v1alpha1.MaxNotes)] {
-		model.Data.Notes = append(model.Data.Notes, v1alpha1.Note{Reason: Clip(note.Reason, 64), Message: Clip(note.Message, 512)})
+		model.Data.Notes = append(model.Data.Notes,
+			v1alpha1.Note{Reason: Clip(note.Reason, 64), Message: Clip(note.Message, 512)})
 	}
 	return model
 }
@@ -125,7 +126,9 @@ func (g grade) status(m manifest.Standing) v1alpha1.OutputStatus {
 		s.SamplesNeeded = int64(m.Forecast(m.Target).Samples)
 	}
 	if n := m.Network; n != nil {
-		s.Network = &v1alpha1.NetworkStatus{EmulationError: roundUp(n.EmulationError), Unpruned: size(n.Unpruned), Pruned: size(n.Pruned)}
+		s.Network = &v1alpha1.NetworkStatus{
+			EmulationError: roundUp(n.EmulationError), Unpruned: size(n.Unpruned), Pruned: size(n.Pruned),
+		}
 	}
 	return s
 }
@@ -135,7 +138,9 @@ func size(s manifest.NetworkSize) v1alpha1.NetworkSize {
 }
 
 func (o Observation) historyEntry(s Stored, current string) v1alpha1.HistoryEntry {
-	entry := v1alpha1.HistoryEntry{Revision: v1alpha1.Revision(s.Revision), State: v1alpha1.StateHeld, TrainedAt: new(trainedAt(s))}
+	entry := v1alpha1.HistoryEntry{
+		Revision: v1alpha1.Revision(s.Revision), State: v1alpha1.StateHeld, TrainedAt: new(trainedAt(s)),
+	}
 	for _, p := range slices.Backward(o.Folder.Ledger.Promotions) {
 		if p.Revision == s.Revision {
 			entry.State, entry.PromotedAt = v1alpha1.StateSuperseded, new(seconds(p.Time))

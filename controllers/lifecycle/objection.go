@@ -33,7 +33,8 @@ func (o Observation) objection(revision string) *Obstacle {
 	}
 	v := challenge.Outputs[slices.IndexFunc(challenge.Outputs, func(v manifest.Verdict) bool { return v.Regressed })]
 	return lasting(v1alpha1.ReasonRegressed,
-		"%s predicts %s clearly worse than %s does, over the earlier runs and the %d new rows%s; check those samples, or %s",
+		"%s predicts %s clearly worse than %s does, over the earlier runs and the %d new rows%s; "+
+			"check those samples, or %s",
 		revision, v.Name, challenge.Revision, v.Rows, furthest(v), o.toAccept(revision))
 }
 
@@ -70,7 +71,9 @@ func (o Observation) accepted() string { return o.Surrogate.Annotations[v1alpha1
 // while the user made up their mind. An annotation that was left behind must not roll anything back.
 func (o Observation) acceptable() bool {
 	revision, ledger := o.accepted(), o.Folder.Ledger
-	promoted := slices.ContainsFunc(ledger.Promotions, func(p artifact.Promotion) bool { return p.Revision == revision })
+	promoted := slices.ContainsFunc(ledger.Promotions, func(p artifact.Promotion) bool {
+		return p.Revision == revision
+	})
 	if promoted || !o.ofThisSpec(revision) {
 		return false
 	}

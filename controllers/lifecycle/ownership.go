@@ -63,7 +63,8 @@ func (o Observation) notOwner() condition {
 		"cluster %s owns these artifacts, so this one only reads them; to take them over, set the annotation %s=%s",
 		owner.cluster, v1alpha1.OwnerAnnotation, claim{o.Cluster, owner.turn + 1}.spell(firstHandOver)))
 	t := o.Folder.Ledger.Training
-	c.lasting = t == nil || t.Revision != o.Wanted || t.Failure != nil && t.Failure.Revision == o.Wanted && !t.Failure.Transient
+	c.lasting = t == nil || t.Revision != o.Wanted ||
+		t.Failure != nil && t.Failure.Revision == o.Wanted && !t.Failure.Transient
 	return c
 }
 

@@ -23,7 +23,8 @@ const (
 const (
 	// maxPromotions is the length of the ledger's log.
 	maxPromotions = 100
-	// abandonAfter is how long an unfinished revision is left alone, since a cancelled trainer may still be writing to it.
+	// abandonAfter is how long an unfinished revision is left alone,
+	// since a cancelled trainer may still be writing to it.
 	abandonAfter = time.Hour
 )
 

@@ -137,7 +137,8 @@ func (o Observation) ready(current string, progress condition) condition {
 		return yes(v1alpha1.ReasonPinned, current+" is pinned"+o.pinWarning())
 	case o.pin() != "":
 		if o.pin() == o.Wanted && !progress.lasting || o.Job.trains(o.pin()) {
-			return no(v1alpha1.ReasonInvalidPin, "the pinned revision "+o.pin()+" is missing or damaged, and waits for its training")
+			return no(v1alpha1.ReasonInvalidPin,
+				"the pinned revision "+o.pin()+" is missing or damaged, and waits for its training")
 		}
 		return o.invalidPin()
 	case !o.ofThisSpec(current):
@@ -186,13 +187,15 @@ func (o Observation) progress(current string) condition {
 	case o.pin() != "" && current == o.pin() && !o.owns():
 		return blockedBy(lasting(v1alpha1.ReasonNotOwner, "%s is pinned%s", current, o.pinWarning()))
 	case o.pin() != "" && current == o.pin():
-		return blockedBy(lasting(v1alpha1.ReasonPinned, "%s is pinned, and the latest revision is %s", current, o.Wanted))
+		return blockedBy(lasting(v1alpha1.ReasonPinned, "%s is pinned, and the latest revision is %s",
+			current, o.Wanted))
 	case o.pin() != "" && o.pin() != o.Wanted:
 		return o.invalidPin()
 	case !o.owns():
 		return o.notOwner()
 	case o.Surrogate.Spec.Suspend:
-		return blockedBy(lasting(v1alpha1.ReasonSuspended, "spec.suspend keeps %s from being trained or promoted", o.Wanted))
+		return blockedBy(lasting(v1alpha1.ReasonSuspended, "spec.suspend keeps %s from being trained or promoted",
+			o.Wanted))
 	case o.Folder.Intact(o.Wanted):
 		if objection := o.objection(o.Wanted); objection != nil {
 			return blockedBy(objection)
@@ -220,21 +223,25 @@ func (o Observation) trainingProgress() condition {
 	failure := o.standingFailure()
 	switch s := o.Folder.find(o.Wanted); {
 	case failure != nil && failure.Transient:
-		return no(failure.Reason, fmt.Sprintf("training %s failed: %s; try %d is at %s", o.Wanted, failure.Message, failure.Attempts+1, at))
+		return no(failure.Reason, fmt.Sprintf("training %s failed: %s; try %d is at %s",
+			o.Wanted, failure.Message, failure.Attempts+1, at))
 	case failure != nil:
 		return blockedBy(lasting(failure.Reason, "training %s failed: %s", o.Wanted, failure.Message))
 	case s.Complete:
-		return no(v1alpha1.ReasonArtifactCorrupt, fmt.Sprintf("%s is damaged, and will be trained anew: %s", o.Wanted, o.Folder.damage(s)))
+		return no(v1alpha1.ReasonArtifactCorrupt,
+			fmt.Sprintf("%s is damaged, and will be trained anew: %s", o.Wanted, o.Folder.damage(s)))
 	case o.dueToTrain():
 		return no(v1alpha1.ReasonWaitingToTrain, o.Wanted+" is about to be trained"+earlier)
 	}
-	return no(v1alpha1.ReasonWaitingToTrain, fmt.Sprintf("the samples have changed; %s will be trained at %s%s", o.Wanted, at, earlier))
+	return no(v1alpha1.ReasonWaitingToTrain, fmt.Sprintf("the samples have changed; %s will be trained at %s%s",
+		o.Wanted, at, earlier))
 }
 
 func (o Observation) training() condition {
 	switch {
 	case o.Job.Active():
-		return yes(o.Job.Reason, fmt.Sprintf("Job %s for %s: %s", v1alpha1.TrainerName(o.Surrogate.Name), o.Job.Revision, o.Job.Message))
+		return yes(o.Job.Reason, fmt.Sprintf("Job %s for %s: %s",
+			v1alpha1.TrainerName(o.Surrogate.Name), o.Job.Revision, o.Job.Message))
 	case o.Obstacle.Because(v1alpha1.ReasonJobRefused), o.Obstacle.Because(v1alpha1.ReasonAtCapacity):
 		return blockedBy(o.Obstacle)
 	}

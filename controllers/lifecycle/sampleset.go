@@ -15,7 +15,9 @@ type Samples struct {
 
 // ReportSampleSet returns the status of a SampleSet, and the time after which to
 // look again. Found is nil if there was no listing: the last one then stays on show.
-func ReportSampleSet(set *v1alpha1.SampleSet, found *Samples, obstacle *Obstacle, now time.Time) (v1alpha1.SampleSetStatus, time.Duration) {
+func ReportSampleSet(
+	set *v1alpha1.SampleSet, found *Samples, obstacle *Obstacle, now time.Time,
+) (v1alpha1.SampleSetStatus, time.Duration) {
 	status := *set.Status.DeepCopy()
 	conditions := newWriter(&status.Progress, set, now)
 	wait := set.Spec.IntervalOrDefault()

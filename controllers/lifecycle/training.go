@@ -18,7 +18,8 @@ const (
 
 // ranBy reports whether a Job is the one that was created for a training.
 func ranBy(training *artifact.Training, job *Job) bool {
-	return training != nil && job != nil && job.Revision == training.Revision && job.Spec == training.Spec && job.UID != training.Replaced
+	return training != nil && job != nil && job.Revision == training.Revision && job.Spec == training.Spec &&
+		job.UID != training.Replaced
 }
 
 // startOf is when a training that has a model began. With its Job gone, its end has to do.
@@ -47,7 +48,8 @@ func (o Observation) newFailure() *artifact.Failure {
 	}
 	if job.Phase == Succeeded {
 		failure.Reason, failure.Transient = v1alpha1.ReasonArtifactCorrupt, true
-		failure.Message = "the trainer succeeded, but its result is missing or damaged; check what else writes to the bucket"
+		failure.Message = "the trainer succeeded, but its result is missing or damaged; " +
+			"check what else writes to the bucket"
 	}
 	return &failure
 }

@@ -39,7 +39,8 @@ func Attempt(job *batchv1.Job, index int, pods []*corev1.Pod, now time.Time) (ca
 		return campaign.Attempt{Cause: "its Job is gone"}, lifecycle.Job{}
 	}
 	state := simulatorRole.State(job, nil)
-	if !state.Active() || listed(job.Status.CompletedIndexes, index) || listed(ptr.Deref(job.Status.FailedIndexes, ""), index) {
+	if !state.Active() || listed(job.Status.CompletedIndexes, index) ||
+		listed(ptr.Deref(job.Status.FailedIndexes, ""), index) {
 		return campaign.Attempt{Cause: "its pod was deleted"}, lifecycle.Job{}
 	}
 	return campaign.Attempt{State: campaign.Active}, state

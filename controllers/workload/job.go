@@ -18,7 +18,9 @@ const (
 )
 
 // Job returns a Job that runs a pod of Template's once. The operator retries, since it knows which failures deserve it.
-func (b Builder) Job(name string, pod corev1.PodTemplateSpec, chosen v1alpha1.Pod, deadline time.Duration) *batchv1.Job {
+func (b Builder) Job(
+	name string, pod corev1.PodTemplateSpec, chosen v1alpha1.Pod, deadline time.Duration,
+) *batchv1.Job {
 	// The deadline is the pod's, so that waiting for a node does not count against it.
 	pod.Spec.ActiveDeadlineSeconds = new(wholeSeconds(deadline))
 	pod.Spec.RestartPolicy = corev1.RestartPolicyNever

@@ -96,7 +96,8 @@ func Amounts(cpu, memory string) corev1.ResourceList {
 	}
 }
 
-// resources lays the user's amounts over the defaults. A default gives way where it would put a request above its limit.
+// resources lays the user's amounts over the defaults.
+// A default gives way where it would put a request above its limit.
 func resources(defaults corev1.ResourceRequirements, chosen v1alpha1.Resources) corev1.ResourceRequirements {
 	requests, limits := defaults.Requests, defaults.Limits
 	for name, pair := range map[corev1.ResourceName][2]*resource.Quantity{

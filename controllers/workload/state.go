@@ -103,7 +103,8 @@ func (r Role) podOutcome(pod *corev1.Pod, exit *corev1.ContainerStateTerminated)
 			"the %s ran out of memory; raise %s.resources.limits.memory", r.Component, r.Field))
 	case pod.Status.Reason == "DeadlineExceeded" && neverRan(ContainerStatus(pod, r.Component)):
 		// The deadline also runs while an image or a Secret is awaited, and a longer one would not help.
-		return transient(v1alpha1.ReasonCannotStart, "its container had not started by the deadline; see the pod's events")
+		return transient(v1alpha1.ReasonCannotStart,
+			"its container had not started by the deadline; see the pod's events")
 	case pod.Status.Reason == "DeadlineExceeded":
 		return final(v1alpha1.ReasonDeadlineExceeded, fmt.Sprintf(
 			"the %s passed its deadline; raise %s.deadline or %[2]s.resources.limits.cpu", r.Component, r.Field))
@@ -112,7 +113,8 @@ func (r Role) podOutcome(pod *corev1.Pod, exit *corev1.ContainerStateTerminated)
 	case exit == nil && pod.Status.Reason == "" && injected != nil:
 		return transient(injected.Reason, injected.Message)
 	case exit == nil || pod.Status.Reason == "Evicted":
-		return transient(v1alpha1.ReasonEvicted, "its node ended the pod: "+cmp.Or(pod.Status.Message, pod.Status.Reason))
+		return transient(v1alpha1.ReasonEvicted,
+			"its node ended the pod: "+cmp.Or(pod.Status.Message, pod.Status.Reason))
 	}
 	if said, ok := request.ParseTermination(exit.Message); ok {
 		return lifecycle.Job{
@@ -122,7 +124,8 @@ func (r Role) podOutcome(pod *corev1.Pod, exit *corev1.ContainerStateTerminated)
 	}
 	// A pod's containers share a limit on their messages, so one may be cut short. The exit code still decides.
 	if exit.ExitCode == request.ExitBadInput {
-		return final(string(fault.InvalidSamples), "the "+r.Component+" refused its input, as its log says in full, and "+Exited(exit))
+		return final(string(fault.InvalidSamples),
+			"the "+r.Component+" refused its input, as its log says in full, and "+Exited(exit))
 	}
 	return transient(v1alpha1.ReasonTrainerFailed, "the "+r.Component+" "+Exited(exit))
 }
@@ -146,7 +149,8 @@ func neverRan(c corev1.ContainerStatus) bool {
 
 // Exited says how a container ended.
 func Exited(exit *corev1.ContainerStateTerminated) string {
-	return strings.TrimSuffix(fmt.Sprintf("exited with code %d: %s", exit.ExitCode, strings.TrimSpace(exit.Message)), ": ")
+	return strings.TrimSuffix(fmt.Sprintf("exited with code %d: %s", exit.ExitCode, strings.TrimSpace(exit.Message)),
+		": ")
 }
 
 func final(reason, message string) lifecycle.Job {
@@ -173,7 +177,9 @@ func StartTrouble(pod *corev1.Pod, container string) *lifecycle.Obstacle {
 		case c.Reason == corev1.PodReasonSchedulingGated:
 			return &lifecycle.Obstacle{Reason: v1alpha1.ReasonQueued, Message: "its pod is held by a scheduling gate"}
 		default:
-			return &lifecycle.Obstacle{Reason: v1alpha1.ReasonUnschedulable, Message: "no node takes its pod: " + c.Message}
+			return &lifecycle.Obstacle{
+				Reason: v1alpha1.ReasonUnschedulable, Message: "no node takes its pod: " + c.Message,
+			}
 		}
 	}
 	waiting := ContainerStatus(pod, container).State.Waiting
@@ -196,7 +202,9 @@ func initTrouble(pod *corev1.Pod) *lifecycle.Obstacle {
 		} else {
 			continue
 		}
-		return &lifecycle.Obstacle{Reason: v1alpha1.ReasonCannotStart, Message: fmt.Sprintf("its init container %s %s", c.Name, what)}
+		return &lifecycle.Obstacle{
+			Reason: v1alpha1.ReasonCannotStart, Message: fmt.Sprintf("its init container %s %s", c.Name, what),
+		}
 	}
 	return nil
 }
@@ -207,9 +215,13 @@ func waitingTrouble(waiting *corev1.ContainerStateWaiting) *lifecycle.Obstacle {
 	}
 	switch waiting.Reason {
 	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull":
-		return &lifecycle.Obstacle{Reason: v1alpha1.ReasonImagePullFailed, Message: "its image cannot be pulled: " + waiting.Message}
+		return &lifecycle.Obstacle{
+			Reason: v1alpha1.ReasonImagePullFailed, Message: "its image cannot be pulled: " + waiting.Message,
+		}
 	case "CreateContainerConfigError", "CreateContainerError":
-		return &lifecycle.Obstacle{Reason: v1alpha1.ReasonCannotStart, Message: "its container cannot be created: " + waiting.Message}
+		return &lifecycle.Obstacle{
+			Reason: v1alpha1.ReasonCannotStart, Message: "its container cannot be created: " + waiting.Message,
+		}
 	}
 	return nil
 }

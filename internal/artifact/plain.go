@@ -20,7 +20,8 @@ func (f Folder) CheckSave(ctx context.Context) error {
 // It reports whether the model there is one that a Save left under its staged keys.
 func (f Folder) replaceable(ctx context.Context) (staged bool, err error) {
 	refuse := func(name string) error {
-		return fmt.Errorf("%s exists, and is not part of a model that this command saved; move it, or choose another folder", f.Store.URL(f.key("", name)))
+		return fmt.Errorf("%s exists, and is not part of a model that this command saved; "+
+			"move it, or choose another folder", f.Store.URL(f.key("", name)))
 	}
 	var files map[string]manifest.File
 	switch earlier, err := f.Manifest(ctx, ""); {

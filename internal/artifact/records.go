@@ -115,5 +115,6 @@ func (f Folder) SetCurrent(ctx context.Context, current Current) error {
 			return err
 		}
 	}
-	return f.Store.Put(ctx, f.key("", CurrentName), append(data, '\n'), store.Condition{Absent: current.etag == "", ETag: current.etag})
+	return f.Store.Put(ctx, f.key("", CurrentName), append(data, '\n'),
+		store.Condition{Absent: current.etag == "", ETag: current.etag})
 }

@@ -40,7 +40,8 @@ func (f Folder) Resolve(ctx context.Context) (Folder, *Revision, error) {
 	case currentErr != nil:
 		return f, nil, currentErr
 	case current.etag == "":
-		return f, nil, fmt.Errorf("there is no model in %s: it has neither %s nor %s", f.URL(""), manifest.Name, CurrentName)
+		return f, nil, fmt.Errorf("there is no model in %s: it has neither %s nor %s",
+			f.URL(""), manifest.Name, CurrentName)
 	case !request.IsRevision(current.Revision):
 		return f, nil, fmt.Errorf("%s has no current revision yet; `kubectl surrogate status` says why", f.URL(""))
 	}
@@ -71,8 +72,9 @@ func (r *Revision) amend(current Current) {
 			r.Error = later
 		}
 		r.Data.Notes = append(r.Data.Notes, manifest.Note{
-			Reason:  NoteRefuted,
-			Message: fmt.Sprintf("Newer samples refute the error bound of %s. Its error is now that on those samples, and it has no prediction interval.", output.Name),
+			Reason: NoteRefuted,
+			Message: fmt.Sprintf("Newer samples refute the error bound of %s. "+
+				"Its error is now that on those samples, and it has no prediction interval.", output.Name),
 		})
 	}
 }

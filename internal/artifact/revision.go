@@ -23,7 +23,9 @@ type Revision struct {
 // Publish stores a revision: its payloads, by plain name, and then its manifest.
 // If another trainer's manifest is there first, that one stands and there is no error.
 func (f Folder) Publish(ctx context.Context, m manifest.Manifest, payloads map[string][]byte) error {
-	encoded, err := f.putPayloads(ctx, m.Revision, m, payloads, func(file manifest.File) string { return file.SHA256 + "/" + file.Key })
+	encoded, err := f.putPayloads(ctx, m.Revision, m, payloads, func(file manifest.File) string {
+		return file.SHA256 + "/" + file.Key
+	})
 	if err != nil {
 		return err
 	}
@@ -32,7 +34,10 @@ func (f Folder) Publish(ctx context.Context, m manifest.Manifest, payloads map[s
 
 // putPayloads stores payloads in a revision, or in the folder itself if none is named, each
 // under the key that place makes of its plain entry. It returns the manifest that lists them.
-func (f Folder) putPayloads(ctx context.Context, revision string, m manifest.Manifest, payloads map[string][]byte, place func(manifest.File) string) ([]byte, error) {
+func (f Folder) putPayloads(
+	ctx context.Context, revision string, m manifest.Manifest, payloads map[string][]byte,
+	place func(manifest.File) string,
+) ([]byte, error) {
 	m.Files = map[string]manifest.File{}
 	for name, data := range payloads {
 		file := manifest.Describe(name, data)
@@ -46,7 +51,9 @@ func (f Folder) putPayloads(ctx context.Context, revision string, m manifest.Man
 	uploads, ctx := errgroup.WithContext(ctx)
 	for name, file := range m.Files {
 		// There is no condition, so that training again mends an altered payload.
-		uploads.Go(func() error { return f.Store.Put(ctx, f.key(revision, file.Key), payloads[name], store.Condition{}) })
+		uploads.Go(func() error {
+			return f.Store.Put(ctx, f.key(revision, file.Key), payloads[name], store.Condition{})
+		})
 	}
 	return encoded, uploads.Wait()
 }
@@ -81,7 +88,8 @@ func (f Folder) Verify(ctx context.Context, r *Revision) error {
 	return nil
 }
 
-// Fetch returns a function that writes one payload of a revision, and fails at its end if it does not match its checksum.
+// Fetch returns a function that writes one payload of a revision,
+// and fails at its end if it does not match its checksum.
 func (f Folder) Fetch(ctx context.Context, revision string) func(io.Writer, manifest.File) error {
 	return func(dst io.Writer, file manifest.File) error {
 		body, err := f.Store.Open(ctx, f.key(revision, file.Key), "")

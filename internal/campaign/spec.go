@@ -25,7 +25,9 @@ type Question struct {
 }
 
 // NewQuestion returns that of a Campaign, or a fault.InvalidSpec.
-func NewQuestion(c *v1alpha1.Campaign, r recipe.Recipe, targets recipe.Targets, source request.Source) (Question, error) {
+func NewQuestion(
+	c *v1alpha1.Campaign, r recipe.Recipe, targets recipe.Targets, source request.Source,
+) (Question, error) {
 	// The name is in the seed, or two Campaigns of one SampleSet would pay for the same points.
 	name := sha256.Sum256([]byte(c.Name))
 	q := Question{

@@ -19,7 +19,9 @@ import (
 )
 
 // orCampaign has a command do something else for an argument of the form campaign/NAME.
-func (p *plugin) orCampaign(cmd *cobra.Command, short string, act func(*cobra.Command, *cluster, *v1alpha1.Campaign) error) *cobra.Command {
+func (p *plugin) orCampaign(
+	cmd *cobra.Command, short string, act func(*cobra.Command, *cluster, *v1alpha1.Campaign) error,
+) *cobra.Command {
 	forSurrogate := cmd.RunE
 	cmd.Use, cmd.Short = cmd.Name()+" (NAME | campaign/NAME)", cmd.Short+"; or "+short
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -81,7 +83,8 @@ func printCampaign(page *cli.Page, c *v1alpha1.Campaign) {
 		page.Row("What to do:", strings.ReplaceAll(remedy, "{name}", "-n "+c.Namespace+" campaign/"+c.Name))
 	}
 	page.Row()
-	page.Row("Runs:", fmt.Sprintf("%d of at most %d (failed: %d, running: %d)", s.Runs, c.Spec.MaxRuns, s.Failed, s.Running))
+	page.Row("Runs:", fmt.Sprintf("%d of at most %d (failed: %d, running: %d)",
+		s.Runs, c.Spec.MaxRuns, s.Failed, s.Running))
 	if s.URL != "" {
 		page.Row("Folder:", s.URL)
 	}
@@ -103,7 +106,8 @@ func (p *plugin) campaignLogs(logs *cobra.Command) *cobra.Command {
 	var planner bool
 	logs.Flags().IntVar(&run, "run", 0, "the `number` of a Campaign's finished run (default: the last that failed)")
 	logs.Flags().BoolVar(&planner, "planner", false, "print the log of a Campaign's last planner")
-	logs.Flags().StringVar(&o.endpoint, "endpoint", "", "reach a Campaign's store at this `URL`, and trust it with your own keys")
+	logs.Flags().StringVar(&o.endpoint, "endpoint", "",
+		"reach a Campaign's store at this `URL`, and trust it with your own keys")
 	logs.MarkFlagsMutuallyExclusive("run", "planner", "servers")
 	return p.orCampaign(logs, "of a Campaign's run", func(cmd *cobra.Command, c *cluster, object *v1alpha1.Campaign) error {
 		for _, flag := range []string{"follow", "tail", "servers"} {
@@ -123,7 +127,8 @@ func (p *plugin) campaignLogs(logs *cobra.Command) *cobra.Command {
 		}
 		log, err := o.runLog(cmd.Context(), c, object, run)
 		if err != nil && last != nil && int(last.Run) == run {
-			fmt.Fprintln(cmd.ErrOrStderr(), "warning: this is only what status keeps of the log:", cli.Printable(err.Error()))
+			fmt.Fprintln(cmd.ErrOrStderr(), "warning: this is only what status keeps of the log:",
+				cli.Printable(err.Error()))
 			log, err = last.Log, nil
 		}
 		for line := range strings.Lines(log) {
@@ -177,5 +182,6 @@ func (c *cluster) plannerLog(cmd *cobra.Command, object *v1alpha1.Campaign) erro
 	if len(pods.Items) == 0 {
 		return fmt.Errorf("%s has no planner, or it has been removed", object.Name)
 	}
-	return c.copyLogs(cmd.Context(), cmd.OutOrStdout(), pods.Items, corev1.PodLogOptions{Container: v1alpha1.PlannerComponent})
+	return c.copyLogs(cmd.Context(), cmd.OutOrStdout(), pods.Items,
+		corev1.PodLogOptions{Container: v1alpha1.PlannerComponent})
 }

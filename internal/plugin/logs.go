@@ -42,7 +42,8 @@ func (p *plugin) logsCommand() *cobra.Command {
 			return c.copyLogs(cmd.Context(), cmd.OutOrStdout(), pods, options)
 		}),
 	}
-	cmd.Flags().BoolVarP(&options.Follow, "follow", "f", false, "stream the log, once a trainer that is on its way has started")
+	cmd.Flags().BoolVarP(&options.Follow, "follow", "f", false,
+		"stream the log, once a trainer that is on its way has started")
 	cmd.Flags().Int64Var(&tail, "tail", -1, "print only this many last lines")
 	cmd.Flags().BoolVar(&servers, "servers", false, "print the servers' logs in place of the trainer's")
 	return cmd
@@ -54,13 +55,16 @@ func selector(owner, component string) string {
 }
 
 // startedPods returns the servers, or the newest trainer.
-func (c *cluster) startedPods(ctx context.Context, s *v1alpha1.Surrogate, options corev1.PodLogOptions) ([]corev1.Pod, error) {
+func (c *cluster) startedPods(
+	ctx context.Context, s *v1alpha1.Surrogate, options corev1.PodLogOptions,
+) ([]corev1.Pod, error) {
 	trainer := options.Container == v1alpha1.TrainerComponent
 	const statusLag = 10 * time.Second
 	began := time.Now()
 	var pods []corev1.Pod
 	err := wait.PollUntilContextCancel(ctx, pollEvery, true, func(ctx context.Context) (bool, error) {
-		list, err := c.core.Pods(c.namespace).List(ctx, metav1.ListOptions{LabelSelector: selector(s.Name, options.Container)})
+		list, err := c.core.Pods(c.namespace).List(ctx,
+			metav1.ListOptions{LabelSelector: selector(s.Name, options.Container)})
 		if err != nil {
 			return false, err
 		}
@@ -83,9 +87,11 @@ func (c *cluster) startedPods(ctx context.Context, s *v1alpha1.Surrogate, option
 	case err != nil:
 		return nil, err
 	case len(pods) == 0:
-		return nil, fmt.Errorf("%s has no %s that has started, or it has been removed; `kubectl surrogate status` says why, and keeps the cause of a failure", s.Name, options.Container)
+		return nil, fmt.Errorf("%s has no %s that has started, or it has been removed; "+
+			"`kubectl surrogate status` says why, and keeps the cause of a failure", s.Name, options.Container)
 	case trainer:
-		return []corev1.Pod{slices.MaxFunc(pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })}, nil
+		return []corev1.Pod{slices.MaxFunc(pods,
+			func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })}, nil
 	}
 	return pods, nil
 }

@@ -31,7 +31,8 @@ type stored struct {
 
 func (o *stored) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.revision, "revision", "", "use this revision in place of the current one")
-	cmd.Flags().StringVar(&o.endpoint, "endpoint", "", "reach the store at this `URL`, such as a port-forward's, and trust it with your own keys")
+	cmd.Flags().StringVar(&o.endpoint, "endpoint", "",
+		"reach the store at this `URL`, such as a port-forward's, and trust it with your own keys")
 	_ = cmd.RegisterFlagCompletionFunc("revision", o.completeRevision)
 }
 
@@ -67,7 +68,8 @@ func (p *plugin) reportCommand() *cobra.Command {
 			}
 			for _, note := range revision.Data.Notes {
 				if note.Reason == artifact.NoteRefuted {
-					fmt.Fprintln(cmd.ErrOrStderr(), "warning: the report is from before this was known:", cli.Printable(note.Message))
+					fmt.Fprintln(cmd.ErrOrStderr(), "warning: the report is from before this was known:",
+						cli.Printable(note.Message))
 				}
 			}
 			var page bytes.Buffer
@@ -86,13 +88,16 @@ func (p *plugin) reportCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVarP(&out, "out", "o", "", "the `FILE` to write, or - for standard output (default report-REVISION.html)")
+	cmd.Flags().StringVarP(&out, "out", "o", "",
+		"the `FILE` to write, or - for standard output (default report-REVISION.html)")
 	o.addTo(cmd)
 	return cmd
 }
 
 // open returns the manifest of the chosen revision, and a way to fetch its payloads.
-func (o *stored) open(ctx context.Context, name string) (*artifact.Revision, func(io.Writer, manifest.File) error, error) {
+func (o *stored) open(
+	ctx context.Context, name string,
+) (*artifact.Revision, func(io.Writer, manifest.File) error, error) {
 	c, s, err := o.find(ctx, name)
 	if err != nil {
 		return nil, nil, err
@@ -102,7 +107,8 @@ func (o *stored) open(ctx context.Context, name string) (*artifact.Revision, fun
 	case current != nil && (id == "" || id == string(current.Revision)):
 		id, digest = string(current.Revision), current.Digest
 	case id == "":
-		return nil, nil, fmt.Errorf("%s has no current model; `kubectl surrogate status` says why, and --revision takes one that was held back", s.Name)
+		return nil, nil, fmt.Errorf("%s has no current model; "+
+			"`kubectl surrogate status` says why, and --revision takes one that was held back", s.Name)
 	case !request.IsRevision(id):
 		return nil, nil, fmt.Errorf("%q is no revision; `kubectl surrogate history` lists them", id)
 	}
@@ -115,7 +121,8 @@ func (o *stored) open(ctx context.Context, name string) (*artifact.Revision, fun
 	case store.ReasonOf(err) == store.AccessDenied && o.withheld != nil:
 		return nil, nil, fmt.Errorf("access to %s is denied: %w", folder.URL(id), o.withheld)
 	case store.ReasonOf(err) == store.Unavailable:
-		return nil, nil, fmt.Errorf("%w; if only the cluster can reach it, run `kubectl port-forward` to it and give --endpoint", err)
+		return nil, nil, fmt.Errorf(
+			"%w; if only the cluster can reach it, run `kubectl port-forward` to it and give --endpoint", err)
 	case err != nil && store.ReasonOf(err) == "":
 		return nil, nil, fmt.Errorf("%w; `kubectl surrogate history` lists the stored revisions", err)
 	case err != nil:
@@ -137,7 +144,9 @@ func (o *stored) folder(ctx context.Context, c *cluster, s *v1alpha1.Surrogate) 
 	return artifact.Folder{Store: connected, Key: artifact.Locate(root, s.Namespace, s.Name).Key()}, err
 }
 
-func (o *stored) connectBucket(ctx context.Context, c *cluster, bucket v1alpha1.Bucket) (store.Store, store.Location, error) {
+func (o *stored) connectBucket(
+	ctx context.Context, c *cluster, bucket v1alpha1.Bucket,
+) (store.Store, store.Location, error) {
 	location := store.Location{URL: bucket.URL, Endpoint: cmp.Or(o.endpoint, bucket.Endpoint), Region: bucket.Region}
 	access, err := o.access(ctx, c, bucket)
 	if err != nil {
@@ -161,7 +170,8 @@ func (o *stored) access(ctx context.Context, c *cluster, bucket v1alpha1.Bucket)
 	}
 	own, ownErr := o.ownAccess(bucket.Endpoint)
 	if ownErr == nil && own.Anonymous() {
-		remedy := cmp.Or(o.withheld, errors.New("to use keys of your own, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"))
+		remedy := cmp.Or(o.withheld, errors.New(
+			"to use keys of your own, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"))
 		return own, fmt.Errorf("%w; %w", err, remedy)
 	}
 	return own, ownErr

@@ -37,7 +37,9 @@ func (c *cluster) request(ctx context.Context, object client.Object, annotations
 
 // ping asks the operator to list a SampleSet's files now, which starts nothing that its next poll would not.
 // A user who may not annotate the SampleSet cannot ask.
-func (c *cluster) ping(ctx context.Context, s *v1alpha1.Surrogate, set *v1alpha1.SampleSet, timeout time.Duration) liveness {
+func (c *cluster) ping(
+	ctx context.Context, s *v1alpha1.Surrogate, set *v1alpha1.SampleSet, timeout time.Duration,
+) liveness {
 	before := set.Status.LastHandledReconcileAt
 	if _, err := c.request(ctx, set, v1alpha1.ReconcileAnnotation); err != nil {
 		return unasked
@@ -59,6 +61,7 @@ func noAnswer(s *v1alpha1.Surrogate, waited time.Duration) finding {
 	return finding{
 		reason:  "NoOperator",
 		message: fmt.Sprintf("no operator has answered in %s, so any status below may be old", waited),
-		remedy:  "Check that the operator runs, and watches namespace " + s.Namespace + ". A store that hangs can also delay it.",
+		remedy: "Check that the operator runs, and watches namespace " + s.Namespace +
+			". A store that hangs can also delay it.",
 	}
 }

@@ -49,7 +49,8 @@ func New(version string) *cobra.Command {
 	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), new(clientcmd.ConfigOverrides)
 	names := clientcmd.RecommendedConfigOverrideFlags("")
 	names.ClusterOverrideFlags.APIServer.ShortName = "s"
-	root.PersistentFlags().StringVar(&rules.ExplicitPath, clientcmd.RecommendedConfigPathFlag, "", "Path to the kubeconfig file")
+	root.PersistentFlags().StringVar(&rules.ExplicitPath, clientcmd.RecommendedConfigPathFlag, "",
+		"Path to the kubeconfig file")
 	clientcmd.BindOverrideFlags(overrides, root.PersistentFlags(), names)
 
 	p := &plugin{config: clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)}
@@ -111,7 +112,8 @@ func (p *plugin) find(ctx context.Context, arg string) (*cluster, *v1alpha1.Surr
 	}
 	names, err := c.names(ctx)
 	if apierrors.IsNotFound(err) {
-		return nil, nil, errors.New("this cluster has no Surrogate kind; install the operator, or choose another --context")
+		return nil, nil, errors.New(
+			"this cluster has no Surrogate kind; install the operator, or choose another --context")
 	}
 	hint := "choose another with --namespace"
 	if len(names) > 0 {
@@ -121,7 +123,9 @@ func (p *plugin) find(ctx context.Context, arg string) (*cluster, *v1alpha1.Surr
 }
 
 // run returns a RunE for a command whose first argument names a Surrogate.
-func (p *plugin) run(act func(*cobra.Command, *cluster, *v1alpha1.Surrogate) error) func(*cobra.Command, []string) error {
+func (p *plugin) run(
+	act func(*cobra.Command, *cluster, *v1alpha1.Surrogate) error,
+) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		c, s, err := p.find(cmd.Context(), args[0])
 		if err != nil {
@@ -170,16 +174,22 @@ func (p *plugin) completeName(cmd *cobra.Command, args []string, _ string) ([]st
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
-func (p *plugin) completeRevision(cmd *cobra.Command, args []string, _ string) (revisions []string, _ cobra.ShellCompDirective) {
+func (p *plugin) completeRevision(
+	cmd *cobra.Command, args []string, _ string,
+) (revisions []string, _ cobra.ShellCompDirective) {
 	if len(args) > 0 {
 		if _, s, err := p.find(cmd.Context(), args[0]); err == nil {
-			revisions = collect(s.Status.History, func(h v1alpha1.HistoryEntry) string { return string(h.Revision) + "\t" + string(h.State) })
+			revisions = collect(s.Status.History, func(h v1alpha1.HistoryEntry) string {
+				return string(h.Revision) + "\t" + string(h.State)
+			})
 		}
 	}
 	return revisions, cobra.ShellCompDirectiveNoFileComp
 }
 
-func (p *plugin) completeNamespace(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+func (p *plugin) completeNamespace(
+	cmd *cobra.Command, _ []string, _ string,
+) (names []string, _ cobra.ShellCompDirective) {
 	if c, err := p.connect(); err == nil {
 		if list, err := c.core.Namespaces().List(cmd.Context(), metav1.ListOptions{}); err == nil {
 			names = collect(list.Items, func(n corev1.Namespace) string { return n.Name })

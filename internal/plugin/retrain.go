@@ -30,7 +30,8 @@ and a spec that already have a model are not trained again: the model would be t
 		Args: cli.Arguments("NAME"),
 		RunE: p.run(func(cmd *cobra.Command, c *cluster, s *v1alpha1.Surrogate) error {
 			if s.Spec.Suspend {
-				return fmt.Errorf("%s is suspended, so nothing would be trained; set spec.suspend to false first", s.Name)
+				return fmt.Errorf("%s is suspended, so nothing would be trained; set spec.suspend to false first",
+					s.Name)
 			}
 			token, err := c.request(cmd.Context(), s, v1alpha1.ReconcileAnnotation, v1alpha1.RetryAnnotation)
 			if err != nil {
@@ -43,7 +44,8 @@ and a spec that already have a model are not trained again: the model would be t
 			return c.awaitOutcome(cmd, s, token, timeout)
 		}),
 	}
-	cmd.Flags().BoolVar(&await, "wait", false, "wait for the outcome, and fail unless the model is then ready and up to date")
+	cmd.Flags().BoolVar(&await, "wait", false,
+		"wait for the outcome, and fail unless the model is then ready and up to date")
 	cmd.Flags().DurationVar(&timeout, "timeout", time.Hour, "how long to wait")
 	return cmd
 }

@@ -101,7 +101,8 @@ func printModel(page *cli.Page, s *v1alpha1.Surrogate, set *v1alpha1.SampleSet) 
 	page.Row()
 	if set != nil {
 		page.Row("Samples:", fmt.Sprintf("%s (files: %d, size: %s, changed: %s)",
-			set.Spec.Source.URL, set.Status.Files, humanize.Bytes(uint64(set.Status.Bytes)), ago(set.Status.LastChangeTime)))
+			set.Spec.Source.URL, set.Status.Files, humanize.Bytes(uint64(set.Status.Bytes)),
+			ago(set.Status.LastChangeTime)))
 	}
 	m := s.Status.Current
 	if m == nil {

@@ -72,7 +72,8 @@ func List(ctx context.Context, s store.Store, source Source, settings recipe.Sam
 func (source Source) ListKey(ctx context.Context, s store.Store, key string, settings recipe.Samples) (Listing, error) {
 	for _, pattern := range slices.Concat(source.Include, source.Exclude) {
 		if !doublestar.ValidatePattern(pattern) {
-			return Listing{}, fault.Errorf(fault.InvalidSpec, "the pattern %q has an unclosed bracket or brace", pattern)
+			return Listing{}, fault.Errorf(fault.InvalidSpec, "the pattern %q has an unclosed bracket or brace",
+				pattern)
 		}
 	}
 	grams := Grams(settings)
@@ -116,8 +117,9 @@ func (l Listing) refuseTables(tables map[string]string) error {
 	for i := 0; len(tables) > 0 && i < len(l.Files); i++ {
 		for folder := range folders(l.Folder + l.Files[i].Key) {
 			if kind, found := tables[folder]; found {
-				return fault.Errorf(fault.InvalidSamples, "%s is part of %s table, whose files still hold its deleted rows; "+
-					"export the table to plain Parquet files, or exclude its folder", l.Files[i].Key, kind)
+				return fault.Errorf(fault.InvalidSamples,
+					"%s is part of %s table, whose files still hold its deleted rows; "+
+						"export the table to plain Parquet files, or exclude its folder", l.Files[i].Key, kind)
 			}
 		}
 	}
@@ -204,7 +206,9 @@ func (source Source) includes(key string) bool {
 	if len(source.Include) == 0 {
 		return format.Known(key)
 	}
-	return slices.ContainsFunc(source.Include, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, key) })
+	return slices.ContainsFunc(source.Include, func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, key)
+	})
 }
 
 // Excludes reports whether a path is one of those in Exclude, matches one, or lies in a folder that does.
@@ -234,8 +238,13 @@ func partOfModel(models map[string]bool, key string) bool {
 
 // What Hadoop, Spark, Office, macOS, browsers and copying tools leave beside files, or call them until they are whole.
 var (
-	scratchPrefixes = []string{".", "~$", "_SUCCESS", "_temporary", "_started_", "_committed_", "_metadata", "_common_metadata", "_delta_log", "_spark_metadata", "__MACOSX"}
-	scratchSuffixes = []string{"~", ".tmp", ".part", ".partial", ".filepart", ".crdownload", ".inprogress", "._COPYING_"}
+	scratchPrefixes = []string{
+		".", "~$", "_SUCCESS", "_temporary", "_started_", "_committed_", "_metadata", "_common_metadata", "_delta_log",
+		"_spark_metadata", "__MACOSX",
+	}
+	scratchSuffixes = []string{
+		"~", ".tmp", ".part", ".partial", ".filepart", ".crdownload", ".inprogress", "._COPYING_",
+	}
 )
 
 func scratch(key string) bool {

@@ -100,13 +100,15 @@ func (c *call) admit(size int64) error {
 	case <-time.After(time.Until(c.deadline) / 2): // The other half is for reading and answering.
 	}
 	c.w.Header().Set("Retry-After", "1")
-	return refuse(http.StatusServiceUnavailable, "the server is busy with other large requests: try again, or add replicas")
+	return refuse(http.StatusServiceUnavailable,
+		"the server is busy with other large requests: try again, or add replicas")
 }
 
 // body returns the request's body, which is valid until the call finishes.
 func (c *call) body() ([]byte, error) {
 	if encoding := c.r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
-		return nil, refuse(http.StatusUnsupportedMediaType, "the request has the content encoding %q: send it uncompressed", encoding)
+		return nil, refuse(http.StatusUnsupportedMediaType,
+			"the request has the content encoding %q: send it uncompressed", encoding)
 	}
 	limit, length := c.options.MaxRequestBytes, c.r.ContentLength
 	var err error
@@ -122,7 +124,8 @@ func (c *call) body() ([]byte, error) {
 		err = c.readChunked(http.MaxBytesReader(c.w, c.r.Body, limit))
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, refuse(http.StatusRequestEntityTooLarge, "the request has more than %d bytes: send fewer points at a time, or raise --max-request-bytes", limit)
+		return nil, refuse(http.StatusRequestEntityTooLarge,
+			"the request has more than %d bytes: send fewer points at a time, or raise --max-request-bytes", limit)
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return nil, refuse(http.StatusRequestTimeout, "the request did not arrive within %v", c.options.Timeout)

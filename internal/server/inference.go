@@ -35,11 +35,17 @@ func inferenceError(status int, message string) (int, any) {
 }
 
 func (s *Server) routeInference() {
-	s.route("GET /v2/health/live", "health", inferenceError, func(c *call) error { return c.reply(map[string]bool{"live": true}) })
-	s.route("GET /v2/health/ready", "health", inferenceError, func(c *call) error { return c.replyIfReady(map[string]any{"live": true, "ready": true}) })
+	s.route("GET /v2/health/live", "health", inferenceError, func(c *call) error {
+		return c.reply(map[string]bool{"live": true})
+	})
+	s.route("GET /v2/health/ready", "health", inferenceError, func(c *call) error {
+		return c.replyIfReady(map[string]any{"live": true, "ready": true})
+	})
 	for _, path := range []string{"/v2", "/v2/{$}"} {
 		s.route("GET "+path, "metadata", inferenceError, func(c *call) error {
-			return c.reply(map[string]any{"name": "surrogate", "version": s.options.Version, "extensions": []string{"binary_tensor_data"}})
+			return c.reply(map[string]any{
+				"name": "surrogate", "version": s.options.Version, "extensions": []string{"binary_tensor_data"},
+			})
 		})
 	}
 	for _, path := range []string{"/v2/models/{name}", "/v2/models/{name}/versions/{version}"} {
@@ -58,7 +64,8 @@ func ofModel(answer func(*call) error) func(*call) error {
 			return err
 		}
 		if version := c.r.PathValue("version"); version != "" && version != c.model.Manifest.Revision {
-			return refuse(http.StatusNotFound, "there is no version %.100q: this server has %q", version, c.model.Manifest.Revision)
+			return refuse(http.StatusNotFound, "there is no version %.100q: this server has %q",
+				version, c.model.Manifest.Revision)
 		}
 		return answer(c)
 	}
@@ -149,7 +156,8 @@ func (c *call) predict(points *mat.Dense, selected []selectedTensor) (prediction
 	// One point is always answered, however wide the model is.
 	if most := max(c.options.MaxValues/max(width, 1), 1); n > most {
 		return prediction{}, refuse(http.StatusRequestEntityTooLarge,
-			"%d points would give more than %d values: send at most %d at a time, or raise --max-values", n, c.options.MaxValues, most)
+			"%d points would give more than %d values: send at most %d at a time, or raise --max-values",
+			n, c.options.MaxValues, most)
 	}
 	size := int64(n) * int64(width)
 	if uncertain != nil {
@@ -168,7 +176,8 @@ func (c *call) predict(points *mat.Dense, selected []selectedTensor) (prediction
 		}
 	}
 	var single []float64
-	if n == 1 && (c.isLarge || c.model.Width() <= largeRequest) { // A wide field that was not asked for is not computed.
+	// A wide field that was not asked for is not computed.
+	if n == 1 && (c.isLarge || c.model.Width() <= largeRequest) {
 		single = c.model.Predict(nil, points.RawRowView(0)[:d])
 	}
 	if uncertain != nil {
@@ -204,7 +213,8 @@ func (c *call) inTime(points *mat.Dense, size int, work func(part *mat.Dense)) e
 	n, d := points.RawMatrix().Rows, len(c.model.Manifest.Inputs)
 	for from := 0; from < n; from += size {
 		if time.Now().After(c.deadline) || c.r.Context().Err() != nil {
-			return refuse(http.StatusServiceUnavailable, "the request took more than %v: send fewer points at a time, or raise --timeout", c.options.Timeout)
+			return refuse(http.StatusServiceUnavailable,
+				"the request took more than %v: send fewer points at a time, or raise --timeout", c.options.Timeout)
 		}
 		work(points.Slice(from, min(from+size, n), 0, d).(*mat.Dense))
 	}

@@ -84,7 +84,8 @@ func (t *inputTensor) read(raw []byte) ([]byte, error) {
 	}
 	if size := t.Parameters.BinaryDataSize; size != nil {
 		if *size < 0 || *size > len(raw) || *size%kind.size != 0 {
-			return nil, fmt.Errorf("its binary_data_size is %d, with %d bytes left for values of %d bytes each", *size, len(raw), kind.size)
+			return nil, fmt.Errorf("its binary_data_size is %d, with %d bytes left for values of %d bytes each",
+				*size, len(raw), kind.size)
 		}
 		if err := t.Data.readBinary(kind, raw[:*size]); err != nil {
 			return nil, err
@@ -127,7 +128,8 @@ func (c *call) points(tensors []inputTensor, raw []byte) (*mat.Dense, error) {
 	if len(tensors) == 1 && !c.tensors.isColumn(&tensors[0]) {
 		t := &tensors[0]
 		if onePoint := len(t.Shape) == 1 && len(t.Data.numbers) == d; !onePoint && t.width() != d {
-			return nil, fmt.Errorf("tensor %.100q has the shape %v, but the model has %d inputs: it must be [points, %d]", t.Name, t.Shape, d, d)
+			return nil, fmt.Errorf("tensor %.100q has the shape %v, but the model has %d inputs: "+
+				"it must be [points, %d]", t.Name, t.Shape, d, d)
 		}
 		if err := c.tensors.categories.resolve(&t.Data.values, 0, d); err != nil {
 			return nil, fmt.Errorf("tensor %.100q: %w", t.Name, err)
@@ -160,7 +162,8 @@ func (c *call) joinColumns(tensors []inputTensor) (*mat.Dense, error) {
 		case columns[i] != nil:
 			return nil, fmt.Errorf("input %q is given twice", t.Name)
 		case t.width() != 1 || len(t.Data.numbers) != len(tensors[0].Data.numbers):
-			return nil, fmt.Errorf("tensor %q has the shape %v, and must have one value for each of %d points", t.Name, t.Shape, len(tensors[0].Data.numbers))
+			return nil, fmt.Errorf("tensor %q has the shape %v, and must have one value for each of %d points",
+				t.Name, t.Shape, len(tensors[0].Data.numbers))
 		default:
 			if err := c.tensors.categories.resolve(&t.Data.values, i, 1); err != nil {
 				return nil, fmt.Errorf("tensor %q: %w", t.Name, err)
@@ -169,7 +172,8 @@ func (c *call) joinColumns(tensors []inputTensor) (*mat.Dense, error) {
 		}
 	}
 	if i := slices.IndexFunc(columns[:len(inputs)], func(column []float64) bool { return column == nil }); i >= 0 {
-		return nil, fmt.Errorf("input %q is missing: send a tensor for each input, or one of the shape [points, %d]", inputs[i].Name, len(inputs))
+		return nil, fmt.Errorf("input %q is missing: send a tensor for each input, or one of the shape [points, %d]",
+			inputs[i].Name, len(inputs))
 	}
 	if len(tensors) == len(inputs) {
 		columns = columns[:len(inputs)]

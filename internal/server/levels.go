@@ -18,7 +18,8 @@ type categories []*category
 
 type category struct {
 	*recipe.Categorical
-	// numbered says that the levels are all numbers. A number in a request is then a level, and otherwise the index of one.
+	// numbered says that the levels are all numbers.
+	// A number in a request is then a level, and otherwise the index of one.
 	numbered bool
 }
 
@@ -78,7 +79,8 @@ func (v *values) addLevel(level string) error {
 		v.texts = map[int]string{}
 	}
 	if len(v.texts) == mostLevels {
-		return fmt.Errorf("it has more than %d levels as text: send fewer points at a time, or the levels' indices", mostLevels)
+		return fmt.Errorf("it has more than %d levels as text: send fewer points at a time, or the levels' indices",
+			mostLevels)
 	}
 	v.texts[len(v.numbers)], v.numbers = level, append(v.numbers, manifest.Unseen)
 	return nil

@@ -23,19 +23,24 @@ type metrics struct {
 func newMetrics(name string, m *manifest.Manifest) *metrics {
 	const prefix = "surrogate_server_"
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(registry)
 	add.NewGauge(prometheus.GaugeOpts{
 		Name: prefix + "model_info", Help: "The model that is served.", ConstLabels: prometheus.Labels{"model": name, "revision": m.Revision},
 	}).Set(1)
 	return &metrics{
 		registry: registry,
-		requests: add.NewCounterVec(prometheus.CounterOpts{Name: prefix + "requests_total", Help: "Requests, by endpoint and HTTP status."}, []string{"endpoint", "code"}),
+		requests: add.NewCounterVec(prometheus.CounterOpts{
+			Name: prefix + "requests_total", Help: "Requests, by endpoint and HTTP status.",
+		}, []string{"endpoint", "code"}),
 		seconds: add.NewHistogramVec(prometheus.HistogramOpts{
 			Name: prefix + "request_duration_seconds", Help: "Time from a request's headers to its answer.", Buckets: prometheus.ExponentialBuckets(25e-6, 4, 11),
 		}, []string{"endpoint"}),
-		points:       add.NewCounter(prometheus.CounterOpts{Name: prefix + "points_total", Help: "Points evaluated."}),
-		extrapolated: add.NewCounter(prometheus.CounterOpts{Name: prefix + "extrapolated_points_total", Help: "Points evaluated outside the trained range."}),
+		points: add.NewCounter(prometheus.CounterOpts{Name: prefix + "points_total", Help: "Points evaluated."}),
+		extrapolated: add.NewCounter(prometheus.CounterOpts{
+			Name: prefix + "extrapolated_points_total", Help: "Points evaluated outside the trained range.",
+		}),
 	}
 }
 

@@ -51,7 +51,8 @@ func appendQuoted(dst []byte, s string) []byte {
 func newTensorIndex(name string, m *model.Model) tensorIndex {
 	x := tensorIndex{
 		inputs: map[string]int{}, byName: map[string]*outputTensor{}, categories: newCategories(&m.Manifest),
-		opening: fmt.Appendf(nil, `{"model_name":%s,"model_version":%s,"id":`, appendQuoted(nil, name), appendQuoted(nil, m.Manifest.Revision)),
+		opening: fmt.Appendf(nil, `{"model_name":%s,"model_version":%s,"id":`, appendQuoted(nil, name),
+			appendQuoted(nil, m.Manifest.Revision)),
 	}
 	for i, name := range slices.Concat(m.Manifest.InputNames()) {
 		x.inputs[name] = i
@@ -73,7 +74,9 @@ func newTensorIndex(name string, m *model.Model) tensorIndex {
 	add(&x.outputs, &outputTensor{output: flagsOutput, name: "extrapolated", datatype: "BOOL", width: 1})
 	for k, o := range m.Manifest.Outputs {
 		for s := deviation; s <= upper && o.Interval != nil; s++ {
-			add(&x.optional, &outputTensor{output: k, statistic: s, name: o.Name + suffixes[s], datatype: "FP64", width: x.outputs[k].width})
+			add(&x.optional, &outputTensor{
+				output: k, statistic: s, name: o.Name + suffixes[s], datatype: "FP64", width: x.outputs[k].width,
+			})
 		}
 	}
 	return x
@@ -174,7 +177,8 @@ func (c *call) sendBinary(p prediction) {
 			c.spill()
 		}
 		if t.output == flagsOutput {
-			c.out, _ = binary.Append(c.out, binary.LittleEndian, p.extrapolated) // Booleans have a fixed size, so this cannot fail.
+			// Booleans have a fixed size, so this cannot fail.
+			c.out, _ = binary.Append(c.out, binary.LittleEndian, p.extrapolated)
 		}
 	}
 }

@@ -79,7 +79,8 @@ func New(m *model.Model, o Options) *Server {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header()[RevisionHeader] = s.revision
 	if s.draining.Load() {
-		// A connection that is closed with a response loses nothing. One that is closed while idle can lose a request on its way.
+		// A connection that is closed with a response loses nothing.
+		// One that is closed while idle can lose a request on its way.
 		w.Header().Set("Connection", "close")
 	}
 	s.mux.ServeHTTP(w, r)
@@ -110,7 +111,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.options.ShutdownTimeout)
 	defer cancel()
 	if err := server.Shutdown(grace); err != nil {
-		return errors.Join(fmt.Errorf("some requests were still under way after %v: %w", s.options.ShutdownTimeout, err), server.Close())
+		return errors.Join(fmt.Errorf("some requests were still under way after %v: %w",
+			s.options.ShutdownTimeout, err), server.Close())
 	}
 	return nil
 }

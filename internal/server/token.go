@@ -69,6 +69,7 @@ func (t *Tokens) guarded(answer func(*call) error) func(*call) error {
 			return answer(c)
 		}
 		c.w.Header().Set("WWW-Authenticate", "Bearer")
-		return refuse(http.StatusUnauthorized, "the request has no valid token: send the header Authorization: Bearer TOKEN")
+		return refuse(http.StatusUnauthorized,
+			"the request has no valid token: send the header Authorization: Bearer TOKEN")
 	}
 }

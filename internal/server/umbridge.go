@@ -96,7 +96,9 @@ func (s *Server) routeBridge() {
 		})
 	}
 	describe := func(path, key string, value func(bridgeModel) any) {
-		post(path, "metadata", func(c *call, r *bridgeRequest) error { return c.reply(map[string]any{key: value(r.model)}) })
+		post(path, "metadata", func(c *call, r *bridgeRequest) error {
+			return c.reply(map[string]any{key: value(r.model)})
+		})
 	}
 	s.route("GET /Info", "metadata", bridgeError, func(c *call) error {
 		return c.reply(map[string]any{"protocolVersion": 1.0, "models": names})
@@ -111,7 +113,9 @@ func (s *Server) routeBridge() {
 		return sizes
 	})
 	describe("/ModelInfo", "support", func(b bridgeModel) any {
-		return map[string]bool{"Evaluate": true, "Gradient": !b.uncertain, "ApplyJacobian": !b.uncertain, "ApplyHessian": !b.uncertain}
+		return map[string]bool{
+			"Evaluate": true, "Gradient": !b.uncertain, "ApplyJacobian": !b.uncertain, "ApplyHessian": !b.uncertain,
+		}
 	})
 	post("/Evaluate", "evaluate", (*call).evaluate)
 	post("/Gradient", "gradient", derivative{sens: true}.answer)
@@ -121,7 +125,8 @@ func (s *Server) routeBridge() {
 
 func (c *call) bridgePoint(r *bridgeRequest) ([]float64, error) {
 	if len(r.Input) != 1 {
-		return nil, fmt.Errorf("input must hold one vector of %d values, and holds %d vectors", len(c.model.Manifest.Inputs), len(r.Input))
+		return nil, fmt.Errorf("input must hold one vector of %d values, and holds %d vectors",
+			len(c.model.Manifest.Inputs), len(r.Input))
 	}
 	x := r.Input[0].numbers
 	if d := len(c.model.Manifest.Inputs); len(x) == d {
@@ -195,7 +200,8 @@ func (d derivative) answer(c *call, r *bridgeRequest) error {
 	}
 	switch vectors := r.model.vectors; {
 	case r.model.uncertain:
-		return refuse(http.StatusNotImplemented, "deviations and intervals have no derivatives: use the model %q", c.options.Name)
+		return refuse(http.StatusNotImplemented, "deviations and intervals have no derivatives: use the model %q",
+			c.options.Name)
 	case r.InWrt != 0 || r.InWrt1 != 0 || r.InWrt2 != 0:
 		return errors.New("inWrt must be 0, since the model has one input vector")
 	case r.OutWrt < 0 || r.OutWrt >= len(vectors):

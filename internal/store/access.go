@@ -106,7 +106,8 @@ func ambientCredentials() (*credentials.Credentials, error) {
 		return profile, nil
 	}
 	if name := os.Getenv("AWS_PROFILE"); name != "" {
-		return nil, errorf(InvalidCredentials, "the profile %q has no keys; run: eval \"$(aws configure export-credentials --format env)\"", name)
+		return nil, errorf(InvalidCredentials,
+			"the profile %q has no keys; run: eval \"$(aws configure export-credentials --format env)\"", name)
 	}
 	return nil, nil
 }

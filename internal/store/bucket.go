@@ -62,7 +62,8 @@ func (b *bucket) List(ctx context.Context, folder string) ([]Object, error) {
 			case b.large <- struct{}{}:
 				isLarge = true
 			case <-ctx.Done():
-				return nil, errorf(Unavailable, "%s is large, and its listing did not get its turn in time", b.URL(prefix))
+				return nil, errorf(Unavailable, "%s is large, and its listing did not get its turn in time",
+					b.URL(prefix))
 			}
 		}
 		objects = append(objects, Object{Key: info.Key, Size: info.Size, ETag: info.ETag, Modified: info.LastModified})
@@ -102,7 +103,8 @@ func (b *bucket) startingWith(ctx context.Context, prefix string) ([]minio.Objec
 }
 
 func tooMany(url string) error {
-	return errorf(TooLarge, "%s holds more than %d objects or %d MiB of names; choose a folder below it", url, MaxObjects, maxListingBytes>>20)
+	return errorf(TooLarge, "%s holds more than %d objects or %d MiB of names; choose a folder below it",
+		url, MaxObjects, maxListingBytes>>20)
 }
 
 func (b *bucket) Stat(ctx context.Context, key string) (Object, error) {

@@ -57,7 +57,10 @@ func walk(objects []Object, prefix string, above []fs.FileInfo) ([]Object, error
 }
 
 func describe(key string, info fs.FileInfo) Object {
-	return Object{Key: key, Size: info.Size(), ETag: fmt.Sprintf("%x-%x", info.ModTime().UnixNano(), info.Size()), Modified: info.ModTime()}
+	return Object{
+		Key: key, Size: info.Size(), ETag: fmt.Sprintf("%x-%x", info.ModTime().UnixNano(), info.Size()),
+		Modified: info.ModTime(),
+	}
 }
 
 // Stat finds no folder, as in a bucket.

@@ -98,7 +98,8 @@ func refused(response minio.ErrorResponse) (Reason, string) {
 	case "NoSuchBucket":
 		return BucketNotFound, "the bucket does not exist; create it, or correct the URL or the endpoint"
 	case "InvalidAccessKeyId":
-		return InvalidCredentials, "the access key is unknown, or was a temporary one and has expired; check " + accessKeyID
+		return InvalidCredentials, "the access key is unknown, or was a temporary one and has expired; check " +
+			accessKeyID
 	case "SignatureDoesNotMatch":
 		return InvalidCredentials, "the secret key is wrong; check " + secretAccessKey
 	case "ExpiredToken", "TokenRefreshRequired":
@@ -126,7 +127,8 @@ func refused(response minio.ErrorResponse) (Reason, string) {
 	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status == http.StatusConflict:
 		return Unavailable, fmt.Sprintf("the store answered with status %d", status)
 	default:
-		return InvalidLocation, fmt.Sprintf("the answer was status %d; check that the endpoint is an S3 API, and its scheme and port", status)
+		return InvalidLocation, fmt.Sprintf(
+			"the answer was status %d; check that the endpoint is an S3 API, and its scheme and port", status)
 	}
 }
 
@@ -152,7 +154,8 @@ func codeOf(response minio.ErrorResponse) string {
 // since net/http and encoding/xml quote what they cannot parse.
 func unanswered(err error) (Reason, string) {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return UntrustedCertificate, "its certificate is not trusted, has expired or is for another name; give its authority as " + certificateAuthority
+		return UntrustedCertificate, "its certificate is not trusted, has expired or is for another name; " +
+			"give its authority as " + certificateAuthority
 	}
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return Unavailable, "its name does not resolve"

@@ -29,7 +29,8 @@ var metadataRanges = []netip.Prefix{
 func (g Guard) Validate() error {
 	for _, entry := range g.Endpoints {
 		if _, err := (Location{Endpoint: entry}).endpoint(); err != nil || entry == "" {
-			return errorf(InvalidLocation, "the allowed endpoint %q must be https://HOST[:PORT] or http://HOST[:PORT]", entry)
+			return errorf(InvalidLocation, "the allowed endpoint %q must be https://HOST[:PORT] or http://HOST[:PORT]",
+				entry)
 		}
 	}
 	return nil
@@ -43,7 +44,8 @@ func (g Guard) checkEndpoint(endpoint *url.URL) error {
 		}
 	}
 	if len(g.Endpoints) > 0 && !slices.ContainsFunc(g.Endpoints, func(entry string) bool { return allows(entry, endpoint) }) {
-		return errorf(EndpointRefused, "the endpoint %s is not among those that the operator's administrator allows", endpoint)
+		return errorf(EndpointRefused, "the endpoint %s is not among those that the operator's administrator allows",
+			endpoint)
 	}
 	return nil
 }
@@ -72,7 +74,8 @@ func checkAddress(address netip.Addr) error {
 	address = address.Unmap().WithZone("")
 	if address.IsLinkLocalUnicast() || address.IsMulticast() ||
 		slices.ContainsFunc(metadataRanges, func(p netip.Prefix) bool { return p.Contains(address) }) {
-		return errorf(EndpointRefused, "the endpoint's address %s is link-local or a metadata service's, and is never called", address)
+		return errorf(EndpointRefused, "the endpoint's address %s is link-local or a metadata service's, "+
+			"and is never called", address)
 	}
 	return nil
 }

@@ -21,7 +21,8 @@ func WorkloadIdentity() (Access, error) {
 		return Access{credentials: credentials.New(podIdentity(agent))}, nil
 	}
 	return Access{}, errorf(InvalidCredentials,
-		"there is no workload identity: neither AWS_WEB_IDENTITY_TOKEN_FILE nor AWS_CONTAINER_CREDENTIALS_FULL_URI is set")
+		"there is no workload identity: "+
+			"neither AWS_WEB_IDENTITY_TOKEN_FILE nor AWS_CONTAINER_CREDENTIALS_FULL_URI is set")
 }
 
 // webIdentity assumes the role AWS_ROLE_ARN with the token in a file.

@@ -58,7 +58,8 @@ func (l Location) endpoint() (*url.URL, error) {
 	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Hostname() == "" ||
 		u.User != nil || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
 		// The endpoint is not quoted: it may hold a password.
-		return nil, errorf(InvalidLocation, "the endpoint of %s must be https://HOST[:PORT] or http://HOST[:PORT], with no path", l.URL)
+		return nil, errorf(InvalidLocation, "the endpoint of %s must be https://HOST[:PORT] or http://HOST[:PORT], "+
+			"with no path", l.URL)
 	}
 	return u, nil
 }

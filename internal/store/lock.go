@@ -42,7 +42,9 @@ func (b *bucket) whileLocked(ctx context.Context, key string, when Condition, wr
 		"may not delete, the lock lapses within %v", b.URL(key), lockLease)
 }
 
-func (b *bucket) tryLocked(ctx context.Context, key string, when Condition, write func(context.Context) error) (alone bool, err error) {
+func (b *bucket) tryLocked(
+	ctx context.Context, key string, when Condition, write func(context.Context) error,
+) (alone bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, lockHold)
 	defer cancel()
 	folder, name := path.Split(key)
@@ -64,8 +66,9 @@ func (b *bucket) tryLocked(ctx context.Context, key string, when Condition, writ
 	}
 	i := slices.IndexFunc(locks, func(lock minio.ObjectInfo) bool { return lock.Key == own })
 	if i < 0 {
-		return false, errorf(Unavailable, "cannot write %s safely: the store has no conditional writes, and its listings "+
-			"lag behind its writes; keep the artifacts in a store that has one or the other", b.URL(key))
+		return false,
+			errorf(Unavailable, "cannot write %s safely: the store has no conditional writes, and its listings "+
+				"lag behind its writes; keep the artifacts in a store that has one or the other", b.URL(key))
 	}
 	for _, other := range locks {
 		if locks[i].LastModified.Sub(other.LastModified) > lockLease {

@@ -47,11 +47,14 @@ func (b *bucket) Put(ctx context.Context, key string, data []byte, when Conditio
 		b.habits.dialect.Store(how)
 	}
 	if how == locking {
-		return b.whileLocked(ctx, key, when, func(ctx context.Context) error { return b.Put(ctx, key, data, Condition{}) })
+		return b.whileLocked(ctx, key, when, func(ctx context.Context) error {
+			return b.Put(ctx, key, data, Condition{})
+		})
 	}
 	_, err := b.send(ctx, key, data, when, how)
 	if status := statusOf(err); status == http.StatusPreconditionFailed || status == http.StatusNotImplemented {
-		b.habits.dialect.Store(dialect("")) // Either a rival came within one round trip, or it is no longer the same store.
+		// Either a rival came within one round trip, or it is no longer the same store.
+		b.habits.dialect.Store(dialect(""))
 	}
 	if err = b.explain("write", key, err); ReasonOf(err) == NotFound {
 		return changed(b.URL(key)) // AWS's answer to If-Match on a key that has just been deleted
@@ -92,7 +95,8 @@ func (b *bucket) probe(ctx context.Context, beside string) (dialect, error) {
 	return locking, nil
 }
 
-// refusesConditions reports an answer of "not implemented", or of "bad request" with no cause that explains it otherwise.
+// refusesConditions reports an answer of "not implemented",
+// or of "bad request" with no cause that explains it otherwise.
 func refusesConditions(err error) bool {
 	response := minio.ToErrorResponse(err)
 	reason, _ := refused(response)
@@ -112,7 +116,9 @@ func (b *bucket) tidy(ctx context.Context, key, version string) {
 }
 
 // send writes in one request, since minio-go drops conditions from a multipart upload.
-func (b *bucket) send(ctx context.Context, key string, data []byte, when Condition, how dialect) (minio.UploadInfo, error) {
+func (b *bucket) send(
+	ctx context.Context, key string, data []byte, when Condition, how dialect,
+) (minio.UploadInfo, error) {
 	options := minio.PutObjectOptions{ContentType: mime.TypeByExtension(path.Ext(key)), DisableContentSha256: true}
 	switch {
 	case when.Absent:

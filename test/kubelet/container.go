@@ -20,7 +20,9 @@ import (
 )
 
 // run runs a container until it exits or alive ends.
-func (k *Kubelet) run(ctx, alive context.Context, pod *corev1.Pod, container *corev1.Container) *corev1.ContainerStateTerminated {
+func (k *Kubelet) run(
+	ctx, alive context.Context, pod *corev1.Pod, container *corev1.Container,
+) *corev1.ContainerStateTerminated {
 	end, err := k.execute(ctx, alive, pod, container)
 	if err != nil {
 		end = &corev1.ContainerStateTerminated{ExitCode: 128, Reason: "StartError", Message: err.Error()}
@@ -29,7 +31,9 @@ func (k *Kubelet) run(ctx, alive context.Context, pod *corev1.Pod, container *co
 	return end
 }
 
-func (k *Kubelet) execute(ctx, alive context.Context, pod *corev1.Pod, container *corev1.Container) (*corev1.ContainerStateTerminated, error) {
+func (k *Kubelet) execute(
+	ctx, alive context.Context, pod *corev1.Pod, container *corev1.Container,
+) (*corev1.ContainerStateTerminated, error) {
 	env, err := k.environment(alive, pod, container)
 	for ; err != nil && alive.Err() == nil; env, err = k.environment(alive, pod, container) {
 		waiting := corev1.ContainerStateWaiting{Reason: "CreateContainerConfigError", Message: err.Error()}
@@ -62,12 +66,15 @@ func (k *Kubelet) execute(ctx, alive context.Context, pod *corev1.Pod, container
 		_ = cmd.Wait() // the outcome is in ProcessState
 	} else {
 		k.track(pod, cmd.Process)
-		k.report(ctx, pod, container, corev1.PodRunning, "", corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: started}})
+		k.report(ctx, pod, container, corev1.PodRunning, "",
+			corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: started}})
 		_ = cmd.Wait()
 		k.track(pod, nil)
 	}
 
-	end := corev1.ContainerStateTerminated{ExitCode: int32(cmd.ProcessState.ExitCode()), Reason: "Error", StartedAt: started}
+	end := corev1.ContainerStateTerminated{
+		ExitCode: int32(cmd.ProcessState.ExitCode()), Reason: "Error", StartedAt: started,
+	}
 	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
 		end.ExitCode = 128 + int32(status.Signal())
 	} else if end.ExitCode == 0 {

@@ -1,6 +1,7 @@
 // Package kubelet stands in for the scheduler and the kubelet where there is no container runtime.
 // It runs the pod of each Job as processes, with the pod's own arguments and environment, and reports
-// its exit code, termination message and log. Every volume is an empty folder. Limits and other kinds of pod are left out.
+// its exit code, termination message and log. Every volume is an empty folder.
+// Limits and other kinds of pod are left out.
 package kubelet
 
 import (
@@ -149,7 +150,8 @@ func (k *Kubelet) register(ctx context.Context, logs *net.TCPAddr) error {
 func (k *Kubelet) logHandler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", func(w http.ResponseWriter, r *http.Request) {
-		http.ServeFileFS(w, r, os.DirFS(k.options.Dir), r.PathValue("namespace")+"_"+r.PathValue("pod")+"_"+r.PathValue("container")+".log")
+		http.ServeFileFS(w, r, os.DirFS(k.options.Dir),
+			r.PathValue("namespace")+"_"+r.PathValue("pod")+"_"+r.PathValue("container")+".log")
 	})
 	return mux
 }

@@ -53,7 +53,9 @@ func (k *Kubelet) own(ctx, deleted context.Context, pod *corev1.Pod) {
 
 // runContainers runs the init containers in turn, and then the first container. It returns the one that ended the pod.
 // A sidecar is started again whenever it ends, and is stopped last.
-func (k *Kubelet) runContainers(ctx, alive context.Context, pod *corev1.Pod) (*corev1.Container, *corev1.ContainerStateTerminated) {
+func (k *Kubelet) runContainers(
+	ctx, alive context.Context, pod *corev1.Pod,
+) (*corev1.Container, *corev1.ContainerStateTerminated) {
 	if play := k.understudy.Load(); play != nil && (*play)(pod) {
 		return &pod.Spec.Containers[0], &corev1.ContainerStateTerminated{Reason: "Completed"}
 	}
@@ -77,7 +79,10 @@ func (k *Kubelet) runContainers(ctx, alive context.Context, pod *corev1.Pod) (*c
 }
 
 // report writes the pod's phase and the state of one container. If that is an init container, the first one waits.
-func (k *Kubelet) report(ctx context.Context, pod *corev1.Pod, c *corev1.Container, phase corev1.PodPhase, reason string, state corev1.ContainerState) {
+func (k *Kubelet) report(
+	ctx context.Context, pod *corev1.Pod, c *corev1.Container, phase corev1.PodPhase, reason string,
+	state corev1.ContainerState,
+) {
 	pods := k.client.CoreV1().Pods(pod.Namespace)
 	warn(ctx, pod, retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		latest, err := pods.Get(ctx, pod.Name, metav1.GetOptions{})
@@ -86,7 +91,9 @@ func (k *Kubelet) report(ctx context.Context, pod *corev1.Pod, c *corev1.Contain
 		}
 		status := &latest.Status
 		status.Phase, status.Reason = phase, reason
-		status.ContainerStatuses = []corev1.ContainerStatus{{Name: c.Name, Image: c.Image, State: state, Ready: state.Running != nil}}
+		status.ContainerStatuses = []corev1.ContainerStatus{{
+			Name: c.Name, Image: c.Image, State: state, Ready: state.Running != nil,
+		}}
 		if status.InitContainerStatuses = nil; isInit(pod, c) {
 			main, waiting := pod.Spec.Containers[0], corev1.ContainerStateWaiting{Reason: "PodInitializing"}
 			status.InitContainerStatuses, status.ContainerStatuses = status.ContainerStatuses, []corev1.ContainerStatus{
@@ -99,7 +106,9 @@ func (k *Kubelet) report(ctx context.Context, pod *corev1.Pod, c *corev1.Contain
 }
 
 func isInit(pod *corev1.Pod, container *corev1.Container) bool {
-	return slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == container.Name })
+	return slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool {
+		return c.Name == container.Name
+	})
 }
 
 // warn logs an error, unless it only says that the pod is gone or the Kubelet is stopping.

@@ -109,7 +109,9 @@ func (c *Campaign) Ready() metav1.Condition {
 // AwaitReason waits for Ready to have a reason, and a message with these words in it.
 func (c *Campaign) AwaitReason(reason, words string) {
 	c.n.T.Helper()
-	c.Await(reason+", and "+words, func() bool { return c.Ready().Reason == reason && strings.Contains(c.Ready().Message, words) })
+	c.Await(reason+", and "+words, func() bool {
+		return c.Ready().Reason == reason && strings.Contains(c.Ready().Message, words)
+	})
 }
 
 // AwaitStarts waits until the simulator has been started so often.
@@ -130,7 +132,8 @@ func (c *Campaign) WantRuns(count int) {
 	c.n.T.Helper()
 	started, ended := c.Journal()
 	if len(started) != count || len(ended) != count || int(c.Status.Runs) != count {
-		c.n.T.Errorf("%d runs started, %d ended and %d are counted, want %d", len(started), len(ended), c.Status.Runs, count)
+		c.n.T.Errorf("%d runs started, %d ended and %d are counted, want %d",
+			len(started), len(ended), c.Status.Runs, count)
 	}
 	for run, times := range ended {
 		outcome, err := c.Folder().Outcome(context.Background(), run)

@@ -82,7 +82,8 @@ func (n *Tenant) Lose(pod client.ObjectKey) bool {
 	if !n.Kubelet.Lose(pod) {
 		return false
 	}
-	err := n.Client.Delete(context.Background(), &corev1.Pod{ObjectMeta: n.Meta(pod.Name)}, client.GracePeriodSeconds(1))
+	err := n.Client.Delete(context.Background(), &corev1.Pod{ObjectMeta: n.Meta(pod.Name)},
+		client.GracePeriodSeconds(1))
 	Must(n.T, client.IgnoreNotFound(err))
 	return true
 }
@@ -119,7 +120,8 @@ func (n *Tenant) AwaitReason(kind, reason string, words ...string) {
 func (n *Tenant) AwaitModel(samples int64) v1alpha1.Model {
 	n.T.Helper()
 	n.Await(fmt.Sprintf("a model of %d samples", samples), func() bool {
-		return n.Condition(v1alpha1.UpToDate).Status == metav1.ConditionTrue && n.Surrogate.Status.Current.Samples == samples &&
+		return n.Condition(v1alpha1.UpToDate).Status == metav1.ConditionTrue &&
+			n.Surrogate.Status.Current.Samples == samples &&
 			n.Condition(v1alpha1.Training).Reason == v1alpha1.ReasonIdle
 	})
 	return *n.Surrogate.Status.Current

@@ -103,7 +103,8 @@ func (s *Sandbox) startStore(ctx context.Context) (err error) {
 	}
 	s.stops = append(s.stops, func() error { s.Store.Stop(); return nil })
 	s.Env = append(s.Env,
-		"AWS_ENDPOINT_URL="+s.Store.Endpoint, "AWS_ACCESS_KEY_ID="+s.Store.AccessKey, "AWS_SECRET_ACCESS_KEY="+s.Store.SecretKey,
+		"AWS_ENDPOINT_URL="+s.Store.Endpoint, "AWS_ACCESS_KEY_ID="+s.Store.AccessKey,
+		"AWS_SECRET_ACCESS_KEY="+s.Store.SecretKey,
 		"MC_CONFIG_DIR="+filepath.Join(s.options.Dir, "mc"), "MC_HOST_store="+s.Store.Alias())
 	for _, bucket := range []string{"runs", "models"} {
 		if _, _, err := s.Store.MakeBucket(ctx, bucket); err != nil {

@@ -127,7 +127,8 @@ type finding struct {
 }
 
 func (f finding) conflict() manifest.Conflict {
-	lines := slices.DeleteFunc(each(f.runs, func(r run) int { return r.Line }), func(line int) bool { return line == 0 })
+	lines := slices.DeleteFunc(each(f.runs, func(r run) int { return r.Line }),
+		func(line int) bool { return line == 0 })
 	return manifest.Conflict{File: f.file, Lines: lines[:min(len(lines), maxLines)], Runs: len(f.runs), Cause: f.cause}
 }
 
@@ -151,7 +152,9 @@ type contest struct {
 // newContest returns nil if the later model or the set lacks the output.
 func newContest(before, after view, set *samples.Set, groups []int, output int) *contest {
 	c := &contest{view: before, set: set, output: output, earlier: before.Manifest.Outputs[output], usual: math.Inf(1)}
-	successor := slices.IndexFunc(after.Manifest.Outputs, func(o manifest.Output) bool { return o.Name == c.earlier.Name })
+	successor := slices.IndexFunc(after.Manifest.Outputs, func(o manifest.Output) bool {
+		return o.Name == c.earlier.Name
+	})
 	data, rows := valuesFor(c.earlier, set)
 	if successor < 0 || len(rows) == 0 {
 		return nil

@@ -37,7 +37,8 @@ func (c *contest) contradictions() (found []finding) {
 	return found
 }
 
-// guilty returns the files that fail a test. If none does, it tests them all as one, since a file may hold a single run.
+// guilty returns the files that fail a test.
+// If none does, it tests them all as one, since a file may hold a single run.
 func (rs runs) guilty(fails func(batch runs) bool) []runs {
 	files := rs.byFile()
 	guilty := slices.DeleteFunc(slices.Clone(files), func(file runs) bool { return len(file) == 1 || !fails(file) })

@@ -21,7 +21,8 @@ import (
 // Scored is a model's error in one output, on a set of samples.
 type Scored struct {
 	Name string
-	// Rows is the number of rows that were scored, and Seen how many of them are at points that the model was trained on.
+	// Rows is the number of rows that were scored,
+	// and Seen how many of them are at points that the model was trained on.
 	Rows, Seen int
 	// Error is relative to the model's own spread, as its bound is.
 	Error manifest.Error
@@ -65,7 +66,8 @@ func judge(output manifest.Output, squares []float64) Scored {
 	e := manifest.Error{Confidence: claimed.Confidence, Spread: claimed.Spread}
 	e.Estimate = over(bound.Estimate(squares), e.Spread)
 	if len(squares) < bound.MinDraws {
-		e.Withheld = fmt.Sprintf("an error bound needs %d distinct samples, and there are %d", bound.MinDraws, len(squares))
+		e.Withheld = fmt.Sprintf("an error bound needs %d distinct samples, and there are %d",
+			bound.MinDraws, len(squares))
 	} else {
 		e.Bound = over(bound.Upper(squares, e.Confidence), e.Spread)
 	}
@@ -109,7 +111,8 @@ func newView(m *model.Model, set *samples.Set) (view, error) {
 	for k, input := range m.Manifest.Inputs {
 		columns[k] = slices.IndexFunc(set.Inputs, func(in samples.Input) bool { return in.Name == input.Name })
 		if columns[k] < 0 {
-			return view{}, fault.Errorf(fault.InvalidSamples, "the samples have no column for the model's input %q", input.Name)
+			return view{}, fault.Errorf(fault.InvalidSamples, "the samples have no column for the model's input %q",
+				input.Name)
 		}
 	}
 	v := view{Model: m, points: method.Columns(set.Points, columns)}
@@ -154,7 +157,9 @@ func (v view) distances(output int, points *mat.Dense, gram samples.Gram, values
 }
 
 // misses also returns each value less its prediction: for a field, along the model's first mode.
-func (v view) misses(output int, points *mat.Dense, gram samples.Gram, values [][]float64) (distances, signed []float64) {
+func (v view) misses(
+	output int, points *mat.Dense, gram samples.Gram, values [][]float64,
+) (distances, signed []float64) {
 	const valuesAtOnce, gross = 1 << 20, 1e140
 	width := len(values[0])
 	weighted, mode := make([]float64, width), slices.Repeat([]float64{1}, width)

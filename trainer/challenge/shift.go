@@ -36,7 +36,8 @@ func (c *contest) shifts() (found []finding) {
 			other := file.residuals()
 			return len(file) >= minGroups && other.side(all, critical) == side && own.side(other, critical) != side
 		}
-		return side != 0 && math.Abs(size(batch)) > least && !c.apart(batch) && !slices.ContainsFunc(old.byFile(), precedent)
+		return side != 0 && math.Abs(size(batch)) > least && !c.apart(batch) &&
+			!slices.ContainsFunc(old.byFile(), precedent)
 	}
 	for _, batch := range random.guilty(shifted) {
 		cause := fmt.Sprintf("%s is shifted by about %+.2g from what the earlier runs around it say, "+

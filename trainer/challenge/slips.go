@@ -120,7 +120,9 @@ func (s baseline) cut(r run) bool {
 	value := s.lastValue(r)
 	row, inFile := s.last[r.File]
 	return inFile && row == r.row && significantDigits(value) <= s.digits-lost &&
-		!slices.ContainsFunc(slices.Concat(s.old, s.fresh), func(o run) bool { return o.row != r.row && s.lastValue(o) == value })
+		!slices.ContainsFunc(slices.Concat(s.old, s.fresh), func(o run) bool {
+			return o.row != r.row && s.lastValue(o) == value
+		})
 }
 
 // covers reports whether x is within an input's range, or as near it as further samples may be expected to fall.

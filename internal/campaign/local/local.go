@@ -83,7 +83,8 @@ func lock(folder campaign.Folder) (*os.File, error) {
 	}
 	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		_ = file.Close()
-		return nil, fmt.Errorf("cannot lock %s (%w); if another process runs this Campaign, wait for it or stop it", path, err)
+		return nil, fmt.Errorf("cannot lock %s (%w); if another process runs this Campaign, wait for it or stop it",
+			path, err)
 	}
 	return file, nil
 }

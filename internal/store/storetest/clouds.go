@@ -23,7 +23,9 @@ type Interceptor func(w http.ResponseWriter, r *http.Request, store http.Handler
 
 // Handler passes requests on to the server. It keeps the Host header, which they are signed with.
 func (s *Server) Handler() http.Handler {
-	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: strings.TrimPrefix(s.Endpoint, "http://")})
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{
+		Scheme: "http", Host: strings.TrimPrefix(s.Endpoint, "http://"),
+	})
 	proxy.Transport = &http.Transport{MaxIdleConnsPerHost: 32, DisableCompression: true}
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	return proxy

@@ -66,7 +66,8 @@ func StartGarage() (*Server, error) {
 			list, err := s.Run("garage", "bucket", "list")
 			for line := range strings.Lines(list) {
 				if strings.Contains(line, bucket) {
-					return s.runAll(fmt.Sprintf("garage bucket set-quotas %s --max-size %d", strings.Fields(line)[0], bytes))
+					return s.runAll(fmt.Sprintf("garage bucket set-quotas %s --max-size %d",
+						strings.Fields(line)[0], bytes))
 				}
 			}
 			return errors.Join(fmt.Errorf("no bucket %s is listed", bucket), err)
@@ -144,7 +145,8 @@ func StartCeph() (*Server, error) {
 			}, "ceph-mon -f -i a"},
 			{[]string{"ceph osd create", "ceph-osd --mkfs -i 0"}, "ceph-osd -f -i 0"},
 			{[]string{
-				"radosgw-admin user create --uid test --display-name test --access-key " + s.AccessKey + " --secret " + s.SecretKey,
+				"radosgw-admin user create --uid test --display-name test --access-key " + s.AccessKey + " --secret " +
+					s.SecretKey,
 			}, "radosgw -f"},
 		} {
 			if err := s.runAll(step.prepare...); err != nil {
