@@ -39,6 +39,9 @@ func Fit(ctx context.Context, p *method.Problem) (*method.Fit, error) {
 	}
 	l.run(ctx, ridgesFrom)
 	l = l.tryRidges(ctx).converge(ctx).orFrom(ctx, method.Starts[*learner](p))
+	if p.Final {
+		l = l.takeTail(ctx)
+	}
 	// The start keeps only the shape, which is small.
 	start := l.clone()
 	start.points, start.stencil, start.table, start.scratch = nil, nil, nil, nil
@@ -56,11 +59,13 @@ func Fit(ctx context.Context, p *method.Problem) (*method.Fit, error) {
 	return fit, nil
 }
 
-// budget returns the size of the index set. It starts small, while the rounds
-// only find the largest terms. Its cap makes the cost linear in the samples beyond it.
+// mostTerms caps the index set, which makes the cost linear in the samples beyond it.
+const mostTerms = 2500
+
+// budget returns the size of the index set. It starts small, while the rounds only find the largest terms.
 func (l *learner) budget() int {
-	const first, growth, perSample, fewest, most = 150, 1.3, 2.5, 200, 2500
-	full := min(max(perSample*float64(l.samples()), fewest), most)
+	const first, growth, perSample, fewest = 150, 1.3, 2.5, 200
+	full := min(max(perSample*float64(l.samples()), fewest), mostTerms)
 	// Among the samples, rounding hides a noise this small. A fit that has reached it with samples to spare needs few terms.
 	if m := float64(l.samples()); l.noise < 1e-14*m && l.freedom > m/50 && l.prior.ridges == 0 {
 		full = min(full, 0.8*m)
@@ -103,21 +108,30 @@ func (l *learner) tryRidges(ctx context.Context) *learner {
 	return l
 }
 
-// converge goes on for as long as the evidence rises enough to matter, and takes back rounds that clearly lower it.
+// converge goes on for as long as the evidence rises enough to matter.
 func (l *learner) converge(ctx context.Context) *learner {
-	const worthwhile, setback = 0.04, -0.1
 	for l.rounds < mostRounds && ctx.Err() == nil {
-		before := l.clone()
-		l.run(ctx, 2)
-		if l.gainOver(before) < setback {
-			l.run(ctx, 2) // A long step is often mended by the next.
+		next, gain := l.advance(ctx)
+		if next == l || gain < worthwhile && next.rounds >= leastRounds {
+			return next
 		}
-		switch gain := l.gainOver(before); {
-		case gain < setback || math.IsNaN(gain):
-			return before
-		case gain < worthwhile && l.rounds >= leastRounds:
-			return l
-		}
+		l = next
 	}
 	return l
+}
+
+// worthwhile is the least gain that is a reason to advance again.
+const worthwhile = 0.04
+
+// advance returns a copy that is a few rounds further on, and its gain. If they clearly lower the evidence, it returns l.
+func (l *learner) advance(ctx context.Context) (next *learner, gain float64) {
+	const setback = -0.1
+	next = l.clone()
+	if next.run(ctx, 2); next.gainOver(l) < setback {
+		next.run(ctx, 2) // A long step is often mended by the next.
+	}
+	if gain = next.gainOver(l); gain >= setback {
+		return next, gain
+	}
+	return l, 0
 }

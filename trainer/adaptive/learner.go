@@ -36,8 +36,8 @@ type learner struct {
 	weights []float64
 
 	rounds int
-	// final says that the fit is kept.
-	final bool
+	// together is about the most terms that a round fits together.
+	together int
 	// cost is the negative log evidence of the last fit.
 	cost float64
 	// freedom is the number of samples that it had to spare.
@@ -63,7 +63,7 @@ func newLearner(p *method.Problem, room *scratch) *learner {
 		axes: slices.Clone(p.Axes), prior: newPrior(len(p.Axes)), heteroscedasticity: 0.5,
 		// A declared error is a rough figure, so the samples may halve its variance.
 		noise: max(1e-3, square(p.Noise)), leastNoise: max(square(p.Noise)/2, 1e-28),
-		scratch: room, final: p.Final,
+		scratch: room, together: firstTogether,
 	}
 	for k := range l.axes {
 		if axis := &l.axes[k]; axis.OpenBelow() || axis.OpenAbove() {

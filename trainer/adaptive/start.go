@@ -36,7 +36,7 @@ func (l *learner) orFrom(ctx context.Context, starts []*learner) *learner {
 func (l *learner) withShape(other *learner) *learner {
 	c := other.clone()
 	c.points, c.plain, c.screening, c.leastNoise, c.scratch = l.points, l.plain, nil, l.leastNoise, l.scratch
-	c.stencil, c.variables, c.final = l.stencil, slices.Clone(c.variables), l.final
+	c.stencil, c.variables = l.stencil, slices.Clone(c.variables)
 	if c.precisions == nil || l.precisions == nil {
 		c.precisions = l.precisions
 	}

@@ -1,6 +1,7 @@
 package adaptive
 
 import (
+	"context"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/blas"
@@ -9,18 +10,29 @@ import (
 	"example.com/surrogate-operator/internal/kernel"
 )
 
-// A round's cost grows with the square of its terms. So a large fit that is not kept, as in a fold, fits only its
-// strongest terms together. The rest are the tail, which counts as noise. Each of its terms is fitted alone to the
-// residuals, so that it can prove itself and move up. The last step has no tail. Such a fit is a little worse than the
-// one that it measures, which errs on the safe side.
+// A round's cost grows with the square of its terms. So a large search fits only its strongest terms together. The
+// rest are the tail, which counts as noise. Each of its terms is fitted alone to the residuals, so that it can prove
+// itself and move up. The last step has no tail, and a fit that is kept takes it in before that. So a fold is a little
+// worse than the fit that it measures, which errs on the safe side.
+
+const firstTogether = 800
 
 // head returns how many of the pool's terms a round fits together.
 func (l *learner) head() int {
-	const strongest = 800
-	if l.final || 4*min(len(l.pool), l.samples()) <= 5*strongest {
+	if 4*min(len(l.pool), l.samples()) <= 5*l.together {
 		return len(l.pool)
 	}
-	return strongest
+	return l.together
+}
+
+// takeTail advances with more and more terms together, for as long as that pays. Later rounds have no tail.
+func (l *learner) takeTail(ctx context.Context) *learner {
+	for gain := worthwhile; gain >= worthwhile && l.head() < len(l.pool); {
+		l.together += l.together / 2
+		l, gain = l.advance(ctx)
+	}
+	l.together = mostTerms
+	return l
 }
 
 // fitTail fits each of some terms as if it alone were added to a posterior with the given residuals.
