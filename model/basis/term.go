@@ -1,6 +1,8 @@
 package basis
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
@@ -43,18 +45,44 @@ func Features(variables []Variable, terms []Term, points *mat.Dense) *mat.Dense 
 // first use. It is not safe for concurrent use.
 type Table struct {
 	variables []Variable
-	values    *mat.Dense
-	ones      []float64
-	rows      [][][]float64 // by variable and degree
+	memory    kernel.Buffer
+	// values has a row for each variable, and then one of ones.
+	values *mat.Dense
+	rows   [][][]float64 // by variable and degree
+	// made has every row that was allocated. The first used of them are in rows.
+	made [][]float64
+	used int
 }
 
 // NewTable returns the table for points (columns) given by their standardised inputs (rows).
 func NewTable(variables []Variable, points *mat.Dense) *Table {
-	_, m := points.Dims()
-	t := &Table{variables: variables, values: Values(variables, points), ones: make([]float64, m),
-		rows: make([][][]float64, len(variables))}
-	floats.AddConst(1, t.ones)
+	return new(Table).Reset(variables, points)
+}
+
+// Reset gives the table other variables and points, in the same memory, and returns it.
+func (t *Table) Reset(variables []Variable, points *mat.Dense) *Table {
+	n := len(variables)
+	t.variables, t.used, t.values = variables, 0, t.memory.Matrix(n+1, points.RawMatrix().Cols)
+	t.values.Zero()
+	addValues(t.values, variables, points)
+	floats.AddConst(1, t.ones())
+	t.rows = slices.Grow(t.rows[:0], n)[:n]
+	for k := range t.rows {
+		t.rows[k] = append(t.rows[k][:0], t.ones())
+	}
 	return t
+}
+
+func (t *Table) ones() []float64 { return t.values.RawRowView(len(t.variables)) }
+
+// newRow returns a row of undefined contents.
+func (t *Table) newRow(size int) []float64 {
+	if t.used++; t.used > len(t.made) {
+		t.made = append(t.made, nil)
+	}
+	row := &t.made[t.used-1]
+	*row = slices.Grow((*row)[:0], size)[:size]
+	return *row
 }
 
 // Factor returns the factor's values. The caller must not change them.
@@ -63,12 +91,9 @@ func (t *Table) Factor(f Factor) []float64 {
 	if f.Degree < len(rows) {
 		return rows[f.Degree]
 	}
-	if rows == nil {
-		rows = append(make([][]float64, 0, 8), t.ones)
-	}
 	family, z := t.variables[f.Variable].Family, t.values.RawRowView(f.Variable)
 	for n := len(rows) - 1; n < f.Degree; n++ {
-		next, current, a, scale := make([]float64, len(z)), rows[n], family.A[n], 1/family.B[n]
+		next, current, a, scale := t.newRow(len(z)), rows[n], family.A[n], 1/family.B[n]
 		kernel.MulScaled(next, z, current, scale)
 		if kernel.Axpy(-a*scale, current, next); n > 0 {
 			kernel.Axpy(-family.B[n-1]*scale, rows[n-1], next)
@@ -81,7 +106,8 @@ func (t *Table) Factor(f Factor) []float64 {
 
 // Term sets dst to scale times the term's values.
 func (t *Table) Term(dst []float64, term Term, scale float64) {
-	first, second := t.ones, t.ones
+	first := t.ones()
+	second := first
 	if len(term) > 0 {
 		first = t.Factor(term[0])
 	}

@@ -122,12 +122,17 @@ func (v *Variable) Sup() []float64 {
 func Values(variables []Variable, points *mat.Dense) *mat.Dense {
 	_, m := points.Dims()
 	values := mat.NewDense(max(len(variables), 1), m, nil)
+	addValues(values, variables, points)
+	return values
+}
+
+// addValues puts them in the first rows of a matrix of zeros.
+func addValues(dst *mat.Dense, variables []Variable, points *mat.Dense) {
 	for k := range variables {
-		v, row := &variables[k], values.RawRowView(k)
+		v, row := &variables[k], dst.RawRowView(k)
 		v.AddPositions(row, points)
 		v.Apply(row)
 	}
-	return values
 }
 
 // Separable reports whether each variable is a function of one input of its

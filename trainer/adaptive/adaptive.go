@@ -44,7 +44,7 @@ func Fit(ctx context.Context, p *method.Problem) (*method.Fit, error) {
 	}
 	// The start keeps only the shape, which is small.
 	start := l.clone()
-	start.points, start.stencil, start.table, start.scratch = nil, nil, nil, nil
+	start.points, start.stencil, start.scratch = nil, nil, nil
 	// The shape was learned on one block of the samples. The rest refine the weights and the coefficients.
 	if l.samples() < p.Points.RawMatrix().Cols+len(p.Derivatives) && ctx.Err() == nil {
 		l.see(p, nil)

@@ -41,6 +41,7 @@ func (s lastStep) solve(features system, deviations []float64, dropped float64, 
 // finish fits the learned weights, drops the smallest terms for as long as they
 // add next to nothing to the error, and fits the rest again.
 func (l *learner) finish(withErrors bool) *method.Fit {
+	l.tabulate()
 	step := lastStep{l.weighted(l.target.values, nil), l.weights, l.target.gain, l.noise, l.stencil}
 	deviations := l.deviations()
 	coefficients, p := step.solve(l.system(l.pool, deviations, nil), deviations, 0, l.scratch)
@@ -106,10 +107,10 @@ func (l *learner) covariances(noise float64, deviations []float64) []*mat.Dense 
 		}
 		own, degree, size := features[k], degrees[k], slices.Max(degrees[k])+1
 		covariances[k] = mat.NewDense(size, size, nil)
-		table, f := basis.NewTable(l.variables[k:k+1], l.points), mat.NewDense(len(own), l.samples(), nil)
+		f := mat.NewDense(len(own), l.samples(), nil)
 		for a, j := range own {
 			row := f.RawRowView(a)
-			if l.observe(row, table, basis.Term{{Degree: degree[a]}}, deviations[j], 0); l.weights != nil {
+			if l.observe(row, &l.scratch.table, l.pool[j-1].term, deviations[j], 0); l.weights != nil {
 				kernel.MulTo(row, row, l.weights)
 			}
 		}

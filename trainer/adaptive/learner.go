@@ -20,7 +20,6 @@ type learner struct {
 	stencil *method.Stencil
 	// variables are the inputs, perhaps warped, and then the ridges.
 	variables []basis.Variable
-	table     *basis.Table
 	pool      []candidate
 	prior     *prior
 	// noise is the variance of all that the pool does not explain, and leastNoise its floor.
@@ -52,8 +51,10 @@ type scratch struct {
 	features, inverse, spare, cofactors kernel.Buffer
 	pool                                []candidate
 	known                               keys
-	order                               []ranked
+	order                               []int64
 	term                                kernel.Buffer
+	// table has the variables at the points, from tabulate until they change. otherTable is for short uses.
+	table, otherTable basis.Table
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -91,7 +92,6 @@ func (l *learner) see(p *method.Problem, indices []int) {
 	}
 	l.stencil = method.NewStencil(runs.Points, runs.Derivatives)
 	l.points, l.plain, l.screening = l.stencil.Points, target{values: l.stencil.Values(runs.Values, p.Scaling), gain: 1}, nil
-	l.table = basis.NewTable(l.variables, l.points)
 	if l.transforms != nil {
 		if l.transforms.raw, l.transforms.stencil = p.Raw, l.stencil; indices != nil {
 			l.transforms.raw = method.Pick(p.Raw, indices)
@@ -110,6 +110,8 @@ func (l *learner) keepTransform() {
 	}
 	l.setTarget(next)
 }
+
+func (l *learner) tabulate() { l.scratch.table.Reset(l.variables, l.points) }
 
 func (l *learner) samples() int { return l.plain.values.RawMatrix().Rows }
 
@@ -157,9 +159,10 @@ func (l *learner) deviations() []float64 {
 func (l *learner) system(terms []candidate, deviations []float64, tangents []tangent) system {
 	s := system{features: len(deviations) + len(tangents), samples: l.samples()}
 	s.block = func(from, to int) *mat.Dense {
-		table := l.table
+		table := &l.scratch.table
 		if to-from < s.samples {
-			table = basis.NewTable(l.variables, l.points.Slice(0, len(l.axes), l.stencil.Start(from), l.stencil.Start(to)).(*mat.Dense))
+			points := l.points.Slice(0, len(l.axes), l.stencil.Start(from), l.stencil.Start(to))
+			table = l.scratch.otherTable.Reset(l.variables, points.(*mat.Dense))
 		}
 		f := l.scratch.features.Matrix(s.features, to-from)
 		for j := range s.features {
@@ -186,6 +189,7 @@ func (l *learner) system(terms []candidate, deviations []float64, tangents []tan
 
 // round renews the index set, fits it, and learns from the fit. Shaping lets it also change the variables and the transform.
 func (l *learner) round(shaping bool) {
+	l.tabulate()
 	l.grow(l.budget())
 	shaping = shaping && l.scalar() && !l.exact()
 	var tangents []tangent

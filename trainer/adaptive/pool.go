@@ -61,12 +61,6 @@ func (s *keys) add(key uint64) bool {
 	}
 }
 
-// ranked is a candidate's index in the pool, and its log variance.
-type ranked struct {
-	logVariance float64
-	index       int
-}
-
 // keyOf hashes a factor. A term's key is the sum over its factors; a collision would only cost a candidate.
 func keyOf(variable, degree int) uint64 {
 	if degree == 0 {
@@ -80,25 +74,22 @@ func keyOf(variable, degree int) uint64 {
 
 // keep sorts the pool by falling variance, and cuts it to the budget and to the terms that could matter.
 func (l *learner) keep(budget int) {
+	// Integers sort quickest. The high half of each falls as the variance rises, and the low half is the index.
+	const resolution = 1 << 16
 	order := l.scratch.order[:0]
 	for j := range l.pool {
-		order = append(order, ranked{l.pool[j].logVariance(), j})
+		order = append(order, int64(-resolution*within(l.pool[j].logVariance(), 1e4))<<32|int64(j))
 	}
 	l.scratch.order = order
-	slices.SortFunc(order, func(a, b ranked) int {
-		if a.logVariance > b.logVariance || a.logVariance == b.logVariance && a.index < b.index {
-			return -1
-		}
-		return 1
-	})
+	slices.Sort(order)
 	const fewest = 20
-	n := min(budget, len(order))
-	for floor := l.floor(); n > fewest && order[n-1].logVariance < floor; {
-		n--
-	}
-	kept := l.scratch.pool[:0]
-	for _, e := range order[:n] {
-		kept = append(kept, l.pool[e.index])
+	kept, floor := l.scratch.pool[:0], l.floor()
+	for _, key := range order[:min(budget, len(order))] {
+		c := &l.pool[uint32(key)]
+		if len(kept) >= fewest && c.logVariance() < floor {
+			break
+		}
+		kept = append(kept, *c)
 	}
 	l.pool, l.scratch.pool = kept, l.pool
 }
@@ -160,7 +151,7 @@ func (g *growth) extend(parent *candidate, variables []int) {
 	var screen []float64
 	if g.screening != nil && (parent.term == nil || len(parent.term) == 1 && parent.determined > 0.5) {
 		g.weighted = slices.Grow(g.weighted[:0], g.width())[:g.width()]
-		if g.table.Term(g.weighted, parent.term, 1); g.width() == len(g.screening) {
+		if g.scratch.table.Term(g.weighted, parent.term, 1); g.width() == len(g.screening) {
 			kernel.MulTo(g.weighted, g.weighted, g.screening)
 		}
 		screen = g.weighted
@@ -204,7 +195,7 @@ func (g *growth) raise(parent *candidate, k int, screen []float64) {
 		g.covariates = g.prior.covariates(g.covariates[:0], g.term, false)
 		c := candidate{key: key, predicted: combine(g.covariates, g.prior.effects)}
 		if c.predicted <= g.threshold {
-			if screen == nil || degree > 0 || !g.explains(screen, g.table.Factor(factor)) {
+			if screen == nil || degree > 0 || !g.explains(screen, g.scratch.table.Factor(factor)) {
 				continue
 			}
 			c.excess = g.threshold + headStart - c.predicted

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-
-	"example.com/surrogate-operator/model/basis"
 )
 
 // orFrom returns the learner, or one that goes on from another's shape if that explains the problem clearly better.
@@ -43,7 +41,6 @@ func (l *learner) withShape(other *learner) *learner {
 	for k := len(c.axes); k < len(c.variables); k++ {
 		c.variables[k] = c.ridge(slices.Clone(c.variables[k].Weights))
 	}
-	c.table = basis.NewTable(c.variables, c.points)
 	if l.transforms != nil {
 		c.transforms = new(*l.transforms)
 		c.transforms.searches = other.transforms.searches

@@ -24,7 +24,8 @@ func TestATailsTermIsFittedAsIfItJoinedTheHead(t *testing.T) {
 	l.points.Apply(func(int, int, float64) float64 { return 2*random.Float64() - 1 }, l.points)
 	values := mat.NewDense(samples, 1, nil)
 	values.Apply(func(i, _ int, _ float64) float64 { return math.Abs(l.points.At(0, i) + l.points.At(1, i)) }, values)
-	l.stencil, l.table, l.plain.values = method.NewStencil(l.points, nil), basis.NewTable(l.variables, l.points), values
+	l.stencil, l.plain.values = method.NewStencil(l.points, nil), values
+	l.tabulate()
 	for range 3 {
 		l.grow(2 * head)
 	}

@@ -100,7 +100,6 @@ func (l *learner) move(tangents []tangent, steps []float64) {
 	for k := len(l.axes); k < len(l.variables); k++ {
 		l.variables[k] = l.ridge(l.variables[k].Weights)
 	}
-	l.table = basis.NewTable(l.variables, l.points)
 }
 
 func within(x, limit float64) float64 { return min(max(x, -limit), limit) }
@@ -143,7 +142,7 @@ func (l *learner) cofactors() [][][]float64 {
 		}
 		for i, f := range c.term {
 			rest = append(append(rest[:0], c.term[:i]...), c.term[i+1:]...)
-			l.table.Term(values, rest, 1)
+			l.scratch.table.Term(values, rest, 1)
 			kernel.Axpy(c.coefficient, values, cofactors[f.Variable][f.Degree-1])
 		}
 	}
@@ -161,10 +160,11 @@ func (l *learner) change(k int, cofactors [][]float64, other basis.Variable, shi
 	positions := mat.NewDense(1, l.width(), other.Positions(l.points))
 	floats.AddConst(shift, elements(positions))
 	other.Inputs, other.Weights = []int{0}, []float64{1}
-	table := basis.NewTable([]basis.Variable{other}, positions)
+	table := l.scratch.otherTable.Reset([]basis.Variable{other}, positions)
 	change, difference := make([]float64, l.width()), l.scratch.term.Vector(l.width())
 	for n, cofactor := range cofactors[:min(len(cofactors), other.Family.Degree())] {
-		floats.SubTo(difference, table.Factor(basis.Factor{Degree: n + 1}), l.table.Factor(basis.Factor{Variable: k, Degree: n + 1}))
+		present := l.scratch.table.Factor(basis.Factor{Variable: k, Degree: n + 1})
+		floats.SubTo(difference, table.Factor(basis.Factor{Degree: n + 1}), present)
 		kernel.MulTo(difference, difference, cofactor)
 		kernel.Axpy(1/step, difference, change)
 	}

@@ -73,6 +73,7 @@ func withLegendre(v basis.Variable) basis.Variable {
 // addRidge adds a variable along the direction in which the fit varies most,
 // apart from the ridges that it has. It reports whether there is one.
 func (l *learner) addRidge() bool {
+	l.tabulate()
 	gradients := mat.NewDense(len(l.axes), l.width(), nil)
 	for k, cofactors := range l.cofactors() {
 		if v := &l.variables[k]; cofactors != nil {
@@ -98,7 +99,6 @@ func (l *learner) addRidge() bool {
 	}
 	k := len(l.variables)
 	l.variables = append(slices.Clip(l.variables), l.ridge(elements(direction)))
-	l.table = basis.NewTable(l.variables, l.points)
 	l.prior.addRidge()
 	for degree := 1; degree <= 6; degree++ {
 		l.pool = append(l.pool, candidate{term: basis.Term{{Variable: k, Degree: degree}}, key: keyOf(k, degree)})

@@ -35,8 +35,9 @@ func (l *learner) predictor(h *hypothesis, p *method.Problem) *method.Predictor 
 	reach := l.reach(h)
 	k.Transform = method.Widen(p.Scaling.Transform, reach)
 	if rank == 1 {
-		value := func(z float64) float64 { return k.Transform.Undo(p.Scaling.Center[0] + p.Scaling.Scale*z) }
-		low, high := value(mat.Min(p.Values)), value(mat.Max(p.Values))
+		s := p.Scaling
+		s.Transform = k.Transform
+		low, high := s.Output(mat.Min(p.Values), 0), s.Output(mat.Max(p.Values), 0)
 		margin := (reach - 1) * math.Abs(high-low)
 		k.Clamp = &[2]float64{min(low, high) - margin, max(low, high) + margin}
 	}

@@ -23,6 +23,7 @@ func Learners() []method.Learner {
 	learn := func(radial bool) func(context.Context, *method.Problem) (*method.Predictor, error) {
 		return func(ctx context.Context, p *method.Problem) (*method.Predictor, error) {
 			l := newLearner(ctx, p, radial)
+			defer l.release()
 			h := l.best(method.Starts[*hypothesis](p))
 			if err := ctx.Err(); err != nil {
 				return nil, err
@@ -59,6 +60,13 @@ func newLearner(ctx context.Context, p *method.Problem, radial bool) *learner {
 		l.transform = newTransform(mat.Col(nil, 0, values), p.Raw)
 	}
 	return l
+}
+
+// release passes the blocks' memory on. The learner is of no use afterwards.
+func (l *learner) release() {
+	for _, b := range l.blocks {
+		scratches.Put(b.scratch)
+	}
 }
 
 // split halves the rows along their widest coordinate until each part is small enough for a block. Neighbours, which tell most of the lengths, stay together.

@@ -1,6 +1,8 @@
 package kriging
 
 import (
+	"sync"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -26,15 +28,19 @@ type block struct {
 	// misfit is the residuals' squared Mahalanobis norm.
 	misfit, logDeterminant float64
 
-	// Scratch space.
-	jacobian, operands, images, change kernel.Buffer
+	*scratch
 }
+
+// scratch is a block's working memory, which passes from one fit to the next.
+type scratch struct{ jacobian, operands, images, change kernel.Buffer }
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 func newBlock(points, values *mat.Dense) *block {
 	rank, n := values.Dims()
 	return &block{
 		points: points, values: values, inverse: kernel.NewMatrix(n, n), slopes: kernel.NewMatrix(n, n),
-		whitened: mat.NewDense(rank, n, nil), weights: mat.NewDense(rank, n, nil),
+		whitened: mat.NewDense(rank, n, nil), weights: mat.NewDense(rank, n, nil), scratch: scratches.Get().(*scratch),
 	}
 }
 
