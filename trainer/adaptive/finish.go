@@ -114,7 +114,7 @@ func (l *learner) covariances(noise float64, deviations []float64) []*mat.Dense 
 				kernel.MulTo(row, row, l.weights)
 			}
 		}
-		scaled := newPosterior(wholeSystem(f), noise, room).covariance(method.All(len(own)))
+		scaled := newPosterior(wholeSystem(f), noise, room).covariance()
 		for a, i := range own {
 			for b, j := range own {
 				covariances[k].Set(degree[a], degree[b], scaled.At(a, b)*deviations[i]*deviations[j]/square(l.target.gain))

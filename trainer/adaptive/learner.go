@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"example.com/surrogate-operator/internal/kernel"
@@ -104,7 +103,7 @@ func (l *learner) see(p *method.Problem, indices []int) {
 func (l *learner) keepTransform() {
 	next := l.plain
 	if s := l.target.scaling; s != nil {
-		if transformed, ok := l.transforms.target(s.Transform.Kind, s.Transform.Shift); ok {
+		if transformed := l.transforms.target(s.Transform.Kind, s.Transform.Shift); transformed.values != nil {
 			next = transformed
 		}
 	}
@@ -117,18 +116,6 @@ func (l *learner) samples() int { return l.plain.values.RawMatrix().Rows }
 
 // width returns the number of points, which is more than that of the samples where some are derivatives.
 func (l *learner) width() int { return l.points.RawMatrix().Cols }
-
-// observe sets dst to scale times a term's observations from the given one on, whose points the table has.
-func (l *learner) observe(dst []float64, table *basis.Table, term basis.Term, scale float64, from int) {
-	width := l.stencil.Start(from+len(dst)) - l.stencil.Start(from)
-	if width == len(dst) {
-		table.Term(dst, term, scale)
-		return
-	}
-	values := l.scratch.term.Vector(width)
-	table.Term(values, term, scale)
-	copy(dst, l.stencil.Observe(values, from))
-}
 
 func (l *learner) scalar() bool { return l.plain.values.RawMatrix().Cols == 1 }
 
@@ -152,39 +139,6 @@ func (l *learner) deviations() []float64 {
 	}
 	kernel.Exp(deviations)
 	return deviations
-}
-
-// system returns the constant, the terms and the tangents, each times its
-// prior deviation and the samples' weights.
-func (l *learner) system(terms []candidate, deviations []float64, tangents []tangent) system {
-	s := system{features: len(deviations) + len(tangents), samples: l.samples()}
-	s.block = func(from, to int) *mat.Dense {
-		table := &l.scratch.table
-		if to-from < s.samples {
-			points := l.points.Slice(0, len(l.axes), l.stencil.Start(from), l.stencil.Start(to))
-			table = l.scratch.otherTable.Reset(l.variables, points.(*mat.Dense))
-		}
-		f := l.scratch.features.Matrix(s.features, to-from)
-		for j := range s.features {
-			row := f.RawRowView(j)
-			switch i := j - len(deviations); {
-			case j == 0:
-				l.observe(row, table, nil, deviations[0], from)
-			case i < 0:
-				l.observe(row, table, terms[j-1].term, deviations[j], from)
-			default:
-				floats.ScaleTo(row, tangents[i].deviation, tangents[i].values[from:to])
-			}
-			if l.weights != nil {
-				kernel.MulTo(row, row, l.weights[from:to])
-			}
-		}
-		return f
-	}
-	if s.samples <= blockSize {
-		return wholeSystem(s.block(0, s.samples))
-	}
-	return s
 }
 
 // round renews the index set, fits it, and learns from the fit. Shaping lets it also change the variables and the transform.
@@ -214,7 +168,8 @@ func (l *learner) round(shaping bool) {
 	}
 	coefficients, residuals := p.solve(l.weighted(l.target.values, offsets))
 	l.freedom = p.freedom
-	l.cost = (p.logDeterminant+p.objective(coefficients, residuals))/2 + l.prior.negativeLogDensity() + float64(l.samples())*l.target.meanLogSlope
+	misfit := sumOfSquares(coefficients) + sumOfSquares(residuals)/p.noise
+	l.cost = (p.logDeterminant+misfit)/2 + l.prior.negativeLogDensity() + float64(l.samples())*l.target.meanLogSlope
 	l.cost += l.costOfKinds()
 
 	l.learnNoise(p, residuals)

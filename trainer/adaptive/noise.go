@@ -80,12 +80,12 @@ func (p *posterior) exactSlack() []float64 {
 		return p.slack
 	}
 	slack := slices.Repeat([]float64{1}, p.samples)
-	p.each(func(f *mat.Dense, from, _ int) {
+	p.each(func(f *mat.Dense, _, samples span) {
 		whitened := mat.DenseCopyOf(f)
 		blas64.Trmm(blas.Left, blas.NoTrans, 1, kernel.Triangle(p.inverse), whitened.RawMatrix())
 		for j := range p.features {
 			for i, x := range whitened.RawRowView(j) {
-				slack[from+i] = max(slack[from+i]-x*x, 0)
+				slack[samples.from+i] = max(slack[samples.from+i]-x*x, 0)
 			}
 		}
 	})

@@ -10,29 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"example.com/surrogate-operator/internal/kernel"
-	"example.com/surrogate-operator/trainer/method"
 )
-
-// blockSize is the most samples whose features are held at once.
-const blockSize = 4096
-
-// system is a matrix F of features (rows) at samples (columns), given a block of samples at a time.
-type system struct {
-	features, samples int
-	block             func(from, to int) *mat.Dense
-}
-
-func wholeSystem(f *mat.Dense) system {
-	n, m := f.Dims()
-	return system{features: n, samples: m, block: func(from, to int) *mat.Dense { return f.Slice(0, n, from, to).(*mat.Dense) }}
-}
-
-func (s system) each(visit func(f *mat.Dense, from, to int)) {
-	for from := 0; from < s.samples; from += blockSize {
-		to := min(from+blockSize, s.samples)
-		visit(s.block(from, to), from, to)
-	}
-}
 
 // posterior is the ridge regression of values Y on a system,
 //
@@ -61,15 +39,22 @@ type posterior struct {
 func newPosterior(s system, noise float64, room *scratch) *posterior {
 	p := &posterior{system: s, noise: noise}
 	// With more features than samples, only the noise makes their matrix regular, and it must be well above rounding.
-	p.amongSamples = s.samples <= blockSize && (4*s.features > 5*s.samples || s.features > s.samples && noise < 1e-12*float64(s.samples))
+	p.amongSamples = s.samples <= blockSize &&
+		(4*s.features > 5*s.samples || s.features > s.samples && noise < 1e-12*float64(s.samples))
+	// A small system is quicker to hold than to make again for each product.
+	const small = 1 << 20
+	if !p.amongSamples || s.features*s.samples <= small {
+		p.system = s.tall()
+	}
 	size, transpose := s.features, blas.NoTrans
 	if p.amongSamples {
 		size, transpose = s.samples, blas.Trans
 	}
 	p.inverse = room.inverse.Matrix(size, size)
 	kernel.Jitter(kernel.InvertCholesky, p.inverse, 1, func(rounding float64) {
-		s.each(func(f *mat.Dense, from, _ int) {
-			blas64.Syrk(transpose, 1, f.RawMatrix(), indicator(from > 0), kernel.Symmetric(p.inverse))
+		p.each(func(f *mat.Dense, features, samples span) {
+			beta := indicator(features.from+samples.from > 0)
+			blas64.Syrk(transpose, 1, f.RawMatrix(), beta, kernel.Symmetric(p.inverse))
 		})
 		if p.amongSamples {
 			p.noise = max(p.noise, rounding*mat.Trace(p.inverse))
@@ -108,12 +93,10 @@ func (p *posterior) determine(room *scratch) {
 	if !p.amongSamples {
 		return
 	}
-	// A part at a time takes less memory, and no more time.
-	const part = 480
-	all := p.block(0, p.samples)
-	for from := 0; from < p.features; from += part {
-		whitened := room.spare.Matrix(min(part, p.features-from), p.samples)
-		whitened.Copy(all.Slice(from, p.features, 0, p.samples))
+	for from := 0; from < p.features; from += partSize {
+		part := span{from, min(from+partSize, p.features)}
+		whitened := room.spare.Matrix(part.size(), p.samples)
+		whitened.Copy(p.tile(part, span{0, p.samples}))
 		kernel.MulLower(whitened, blas.Trans, p.inverse)
 		for j := range whitened.RawMatrix().Rows {
 			row := whitened.RawRowView(j)
@@ -124,14 +107,14 @@ func (p *posterior) determine(room *scratch) {
 
 // solve returns the coefficients U and the residuals Y - F' U.
 func (p *posterior) solve(values *mat.Dense) (coefficients, residuals *mat.Dense) {
-	_, rank := values.Dims()
+	coefficients = mat.NewDense(p.features, values.RawMatrix().Cols, nil)
 	if p.amongSamples {
 		residuals = p.divide(values)
-		coefficients = product(blas.NoTrans, p.block(0, p.samples), residuals)
+		p.addScores(coefficients, 1, residuals)
 		residuals.Scale(p.noise, residuals)
 		return coefficients, residuals
 	}
-	coefficients, residuals = mat.NewDense(p.features, rank, nil), mat.DenseCopyOf(values)
+	residuals = mat.DenseCopyOf(values)
 	passes := 1
 	if p.noise < 1e-9 {
 		passes = 2 // Refinement recovers the digits that the normal equations lose.
@@ -139,28 +122,26 @@ func (p *posterior) solve(values *mat.Dense) (coefficients, residuals *mat.Dense
 	for range passes {
 		var slope mat.Dense
 		slope.Scale(-p.noise, coefficients)
-		p.each(func(f *mat.Dense, from, to int) {
-			addProduct(&slope, 1, blas.NoTrans, f, residuals.Slice(from, to, 0, rank).(*mat.Dense))
-		})
+		p.addScores(&slope, 1, residuals)
 		step := p.divide(&slope)
 		coefficients.Add(coefficients, step)
-		p.each(func(f *mat.Dense, from, to int) {
-			addProduct(residuals.Slice(from, to, 0, rank).(*mat.Dense), -1, blas.Trans, f, step)
-		})
+		p.addValues(residuals, -1, step)
 	}
 	return coefficients, residuals
 }
 
-// misfit returns the minimum of the ridge objective for the values.
-func (p *posterior) misfit(values *mat.Dense) float64 {
+// misfits returns the minimum of the ridge objective for each column of the values.
+func (p *posterior) misfits(values *mat.Dense) []float64 {
+	misfits := make([]float64, values.RawMatrix().Cols)
 	if p.amongSamples {
-		return sumOfSquares(product(blas.NoTrans, p.inverse, values))
+		kernel.AddSquares(misfits, product(blas.NoTrans, p.inverse, values))
+		return misfits
 	}
-	return p.objective(p.solve(values))
-}
-
-func (p *posterior) objective(coefficients, residuals *mat.Dense) float64 {
-	return sumOfSquares(coefficients) + sumOfSquares(residuals)/p.noise
+	coefficients, residuals := p.solve(values)
+	kernel.AddSquares(misfits, residuals)
+	floats.Scale(1/p.noise, misfits)
+	kernel.AddSquares(misfits, coefficients)
+	return misfits
 }
 
 // simulate returns values (columns) of the model for the given coefficients, or else for ones that are drawn from the prior.
@@ -169,9 +150,7 @@ func (p *posterior) simulate(random *rand.Rand, draws int, coefficients *mat.Den
 		coefficients = normal(random, p.features, draws, 1)
 	}
 	values := normal(random, p.samples, draws, math.Sqrt(p.noise))
-	p.each(func(f *mat.Dense, from, to int) {
-		addProduct(values.Slice(from, to, 0, draws).(*mat.Dense), 1, blas.Trans, f, coefficients)
-	})
+	p.addValues(values, 1, coefficients)
 	return values
 }
 
@@ -183,15 +162,14 @@ func normal(random *rand.Rand, rows, columns int, deviation float64) *mat.Dense 
 	return mat.NewDense(rows, columns, entries)
 }
 
-// covariance returns that of the coefficients of the given features.
-func (p *posterior) covariance(features []int) *mat.Dense {
+// covariance returns that of the coefficients.
+func (p *posterior) covariance() *mat.Dense {
 	var root, covariance mat.Dense
 	if !p.amongSamples {
-		columns := method.Columns(p.inverse, features)
-		covariance.Scale(p.noise, product(blas.Trans, columns, columns))
+		covariance.Scale(p.noise, product(blas.Trans, p.inverse, p.inverse))
 		return &covariance
 	}
-	root.Mul(method.Rows(p.block(0, p.samples), features), p.inverse.T())
+	root.Mul(p.tile(span{0, p.features}, span{0, p.samples}), p.inverse.T())
 	covariance.Mul(&root, root.T())
 	covariance.Apply(func(i, j int, explained float64) float64 { return indicator(i == j) - explained }, &covariance)
 	return &covariance

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"example.com/surrogate-operator/internal/kernel"
@@ -44,14 +45,26 @@ func TestPosteriorMatchesTheFormula(t *testing.T) {
 		for what, pair := range map[string][2]float64{
 			"determinant": {p.logDeterminant, logDeterminant + float64(m-n)*math.Log(noise)},
 			"determined":  {p.determined[2], 1 - noise*inverse.At(2, 2)},
-			"covariance":  {p.covariance([]int{4, 1}).At(0, 1), noise * inverse.At(4, 1)},
+			"covariance":  {p.covariance().At(4, 1), noise * inverse.At(4, 1)},
 			"freedom":     {p.freedom, float64(m-n) + noise*mat.Trace(&inverse)},
-			"misfit":      {p.misfit(y), sumOfSquares(&want) + sumOfSquares(&residual)/noise},
+			"misfit":      {floats.Sum(p.misfits(y)), sumOfSquares(&want) + sumOfSquares(&residual)/noise},
 		} {
 			if math.Abs(pair[0]-pair[1]) > 1e-9*math.Abs(pair[1]) {
 				t.Errorf("%s: %s is %g, want %g", name, what, pair[0], pair[1])
 			}
 		}
+	}
+}
+
+func TestALargeSystemIsSolvedAlikeInParts(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	whole, y := wholeSystem(gaussian(random, 6*partSize+7, 400)), gaussian(random, 400, 2)
+	parts := whole
+	parts.height = partSize
+	want, got := newPosterior(whole, 0.3, new(scratch)), newPosterior(parts, 0.3, new(scratch))
+	wanted, _ := want.solve(y)
+	if solved, _ := got.solve(y); got.height != partSize || !mat.EqualApprox(solved, wanted, 1e-12) {
+		t.Errorf("parts of %d features give another solution", got.height)
 	}
 }
 

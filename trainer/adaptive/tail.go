@@ -4,7 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/mat"
 
 	"example.com/surrogate-operator/internal/kernel"
@@ -45,9 +44,7 @@ func (l *learner) fitTail(terms []candidate, deviations []float64, p *posterior,
 	both.Augment(simulated, residuals)
 	_, width := both.Dims()
 	scores := mat.NewDense(len(deviations), width, nil)
-	l.system(terms, deviations, nil).each(func(f *mat.Dense, from, to int) {
-		addProduct(scores, 1/p.noise, blas.NoTrans, f, both.Slice(from, to, 0, width).(*mat.Dense))
-	})
+	l.system(terms, deviations, nil).addScores(scores, 1/p.noise, &both)
 	all := make([]statistics, len(terms))
 	for j := range terms {
 		row := scores.RawRowView(j + 1)

@@ -1,6 +1,7 @@
 package adaptive
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -66,11 +67,11 @@ const minCurvature = 1e-4
 // The log evidence by which a transform must beat none.
 const plainPenalty, shiftedPenalty = 3, 10
 
-// target returns the output under a transform.
-func (t *transforms) target(kind recipe.Transform, shift float64) (target, bool) {
+// target returns the output under a transform. It has no values if one is past the singularity.
+func (t *transforms) target(kind recipe.Transform, shift float64) target {
 	values, scaling := method.Transformed(t.raw, kind, shift)
 	if values == nil || scaling.Scale == 0 {
-		return target{}, false
+		return target{}
 	}
 	logSlopes := make([]float64, len(t.raw))
 	for i, y := range t.raw {
@@ -88,7 +89,14 @@ func (t *transforms) target(kind recipe.Transform, shift float64) (target, bool)
 	const leastLogGain = -5
 	logGain := max(mean, leastLogGain)
 	floats.Scale(math.Exp(logGain), elements(values))
-	return target{values, &scaling, math.Exp(logGain), logSlopes, mean - logGain}, true
+	return target{values, &scaling, math.Exp(logGain), logSlopes, mean - logGain}
+}
+
+// trial is a transform that is tried. It has no values if it does not exist.
+type trial struct {
+	target
+	// cost is the negative log evidence, up to a constant.
+	cost, penalty float64
 }
 
 // chooseTransform returns the transform that the last fit's prior explains
@@ -96,52 +104,64 @@ func (t *transforms) target(kind recipe.Transform, shift float64) (target, bool)
 // output's own units: the likelihood alone would reward a transform for
 // squeezing a plateau of the output.
 func (l *learner) chooseTransform(p *posterior, offsets []float64) target {
-	t := l.transforms
-	cost := func(candidate target) float64 {
-		return float64(l.samples()) * (math.Log(p.misfit(l.weighted(candidate.values, offsets)))/2 + candidate.meanLogSlope)
-	}
-	best, lowest := l.plain, cost(l.plain)
-	plainCost := lowest
-	try := func(kind recipe.Transform, shift, penalty float64) float64 {
-		candidate, ok := t.target(kind, shift)
-		if !ok {
-			return math.Inf(1)
+	t, trials := l.transforms, []trial{{target: l.plain}}
+	try := func(kind recipe.Transform, curvature float64) {
+		candidate := l.plain
+		if math.Abs(curvature) >= minCurvature {
+			candidate = t.target(kind, t.mean-t.deviation/curvature)
 		}
-		c := cost(candidate)
-		if c+penalty < lowest {
-			best, lowest = candidate, c+penalty
-		}
-		return c
+		trials = append(trials, trial{target: candidate, penalty: shiftedPenalty})
 	}
+	// Each search takes one step of successive parabolic interpolation.
 	for i := range t.searches {
 		s := &t.searches[i]
-		if t.oneSign {
-			try(s.kind, 0, plainPenalty)
+		s.curvature = min(max(s.curvature, t.lowest+s.step), t.highest-s.step)
+		for _, side := range []float64{-1, 0, 1} {
+			try(s.kind, s.curvature+side*s.step)
 		}
-		s.improve(t.lowest, t.highest, func(curvature float64) float64 {
-			if math.Abs(curvature) < minCurvature {
-				return plainCost
-			}
-			return try(s.kind, t.mean-t.deviation/curvature, shiftedPenalty)
-		})
 	}
+	for i := 0; t.oneSign && i < len(t.searches); i++ {
+		trials = append(trials, trial{target: t.target(t.searches[i].kind, 0), penalty: plainPenalty})
+	}
+	l.setCosts(trials, p, offsets)
+	for i := range t.searches {
+		s, around := &t.searches[i], trials[1+3*i:]
+		s.move(around[0].cost, around[1].cost, around[2].cost, t.lowest, t.highest)
+		try(s.kind, s.curvature)
+	}
+	l.setCosts(trials[len(trials)-len(t.searches):], p, offsets)
+
+	best := slices.MinFunc(trials, func(a, b trial) int { return cmp.Compare(a.cost+a.penalty, b.cost+b.penalty) }).target
 	if best.scaling != nil && l.rounds >= guardFrom && l.heldOutError(p, best, offsets) > l.heldOutError(p, l.plain, offsets) {
 		return l.plain
 	}
 	return best
 }
 
-// improve takes one step of successive parabolic interpolation.
-func (s *search) improve(lowest, highest float64, cost func(float64) float64) {
-	middle := min(max(s.curvature, lowest+s.step), highest-s.step)
-	below, at, above := cost(middle-s.step), cost(middle), cost(middle+s.step)
-	move := math.Copysign(3, below-above)
-	if bowl := below - 2*at + above; bowl > 0 && !math.IsInf(bowl, 0) {
-		move = within((below-above)/(2*bowl), 3)
+// setCosts fits all the trials together, since a large system is slow to pass through.
+func (l *learner) setCosts(trials []trial, p *posterior, offsets []float64) {
+	values := mat.NewDense(l.samples(), len(trials), nil)
+	for i, t := range trials {
+		if t.values != nil {
+			values.SetCol(i, elements(l.weighted(t.values, offsets)))
+		}
 	}
-	s.curvature = min(max(middle+move*s.step, lowest), highest)
-	cost(s.curvature)
-	s.step = min(max(math.Abs(move), 0.25)*s.step, (highest-lowest)/8)
+	for i, misfit := range p.misfits(values) {
+		t := &trials[i]
+		if t.cost = math.Inf(1); t.values != nil && !math.IsNaN(misfit) {
+			t.cost = float64(l.samples()) * (math.Log(misfit)/2 + t.meanLogSlope)
+		}
+	}
+}
+
+// move goes towards the bottom of the parabola through the costs at the curvature and a step to either side.
+func (s *search) move(below, at, above, lowest, highest float64) {
+	steps := math.Copysign(3, below-above)
+	if bowl := below - 2*at + above; bowl > 0 && !math.IsInf(bowl, 0) {
+		steps = within((below-above)/(2*bowl), 3)
+	}
+	s.curvature = min(max(s.curvature+steps*s.step, lowest), highest)
+	s.step = min(max(math.Abs(steps), 0.25)*s.step, (highest-lowest)/8)
 }
 
 // heldOutError returns the sum of squared leave-one-out residuals, in the problem's units, to first order.
