@@ -5,6 +5,7 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -100,7 +101,7 @@ func (j *job) run(ctx context.Context, set *samples.Set) ([]*study, error) {
 	fields := make([]*response, len(set.Outputs))
 	for k := range fields {
 		r, err := newResponse(j.design, &set.Outputs[k])
-		if err != nil {
+		if err := cmp.Or(checkLimits(&set.Outputs[k], set.Origins), err); err != nil {
 			return nil, fmt.Errorf("output %q: %w", set.Outputs[k].Name, err)
 		}
 		if r.Columns != nil {

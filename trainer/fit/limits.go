@@ -1,22 +1,38 @@
 package fit
 
 import (
+	"fmt"
 	"slices"
 
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/fault"
+	"example.com/surrogate-operator/internal/samples"
+	"example.com/surrogate-operator/model/manifest"
 )
 
-// findLimits returns an output's declared limits, and for a scalar any other that many of its runs sit on exactly.
-func findLimits(declared *recipe.Limits, runs [][]float64) (*recipe.Limits, error) {
-	low, high := declared.Range()
-	for _, run := range runs {
-		if least, most := slices.Min(run), slices.Max(run); least < low || most > high {
-			return nil, fault.Errorf(fault.InvalidSamples, "a run has values from %g to %g, outside the declared limits; mend the run, list its value as missing, or widen the limits", least, most)
+// checkLimits refuses a run whose output lies outside its declared limits.
+func checkLimits(o *samples.Output, origins []manifest.Origin) error {
+	low, high := o.Limits.Range()
+	for row, run := range o.Values {
+		at := slices.IndexFunc(run, func(y float64) bool { return y < low || y > high })
+		if at < 0 {
+			continue
 		}
+		place := fmt.Sprintf("run %d", row+1)
+		if origins != nil {
+			place = origins[row].String()
+		}
+		return fault.Errorf(fault.InvalidSamples,
+			"%s: %g is past the declared limit of %g; mend the run, list its value as missing, or widen the limits",
+			place, run[at], min(max(run[at], low), high))
 	}
+	return nil
+}
+
+// findLimits returns an output's declared limits, and for a scalar any other that many of its runs sit on exactly.
+func findLimits(declared *recipe.Limits, runs [][]float64) *recipe.Limits {
 	if len(runs[0]) > 1 {
-		return declared, nil
+		return declared
 	}
 	var found recipe.Limits
 	if declared != nil {
@@ -31,9 +47,9 @@ func findLimits(declared *recipe.Limits, runs [][]float64) (*recipe.Limits, erro
 		found.Max = new(values[0])
 	}
 	if found == (recipe.Limits{}) || values[0] == values[len(values)-1] {
-		return declared, nil
+		return declared
 	}
-	return &found, nil
+	return &found
 }
 
 // piledUp reports whether the first of some sorted values is repeated far more often than those after it are,

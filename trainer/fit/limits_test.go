@@ -24,8 +24,8 @@ func TestRunsOnALimitAreCensored(t *testing.T) {
 func TestNeitherRoundingNorACountIsALimit(t *testing.T) {
 	for _, step := range []float64{0.05, 0.25} {
 		set := synthetic.Scalar(1, func(x []float64) float64 { return math.Floor(x[0] / step) }).Sample(200, 1)
-		if limits, err := findLimits(nil, set.Outputs[0].Values); limits != nil || err != nil {
-			t.Errorf("steps of %g: %+v, %v", step, limits, err)
+		if limits := findLimits(nil, set.Outputs[0].Values); limits != nil {
+			t.Errorf("steps of %g: %+v", step, limits)
 		}
 	}
 }
@@ -38,7 +38,7 @@ func TestDeclaredLimits(t *testing.T) {
 		t.Errorf("the intervals run from %g to %g", mat.Min(u.Low), mat.Max(u.High))
 	}
 	set.Outputs[0].Values[3][0] = 1.5
-	if _, err := Train(t.Context(), set, lasso, Options{}); err == nil || !strings.Contains(err.Error(), "outside the declared limits") {
+	if _, err := Train(t.Context(), set, lasso, Options{}); err == nil || !strings.Contains(err.Error(), "run 4: 1.5 is past the declared limit of 1;") {
 		t.Errorf("a run past a limit: %v", err)
 	}
 }

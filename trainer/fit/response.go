@@ -76,10 +76,7 @@ func newResponse(d *design.Design, output *samples.Output, others ...[]float64) 
 			len(r.points), MinSamples, bound.MinDraws)
 	}
 	r.designed = method.Pick(d.Designed, r.points)
-	var err error
-	if r.limits, err = findLimits(r.Limits, rows); err != nil {
-		return nil, err
-	}
+	r.limits = findLimits(r.Limits, rows)
 	if r.low, r.high = r.limits.Range(); r.Columns != nil {
 		r.low, r.high = math.Inf(-1), math.Inf(1)
 	}
