@@ -26,8 +26,14 @@ type Scaling struct {
 func Standardize(values *mat.Dense) Scaling {
 	m, rank := values.Dims()
 	s := Scaling{Transform: model.Transform{Kind: recipe.TransformNone}, Center: make([]float64, rank)}
-	// The second pass removes the rounding error of a large mean.
 	data, mean := values.RawMatrix().Data[:m*rank], make([]float64, rank)
+	// The mean of equal rows is rounded, and what that left of them would be magnified to a norm of 1.
+	if slices.Equal(data[rank:], data[:len(data)-rank]) {
+		copy(s.Center, data)
+		clear(data)
+		return s
+	}
+	// The second pass removes the rounding error of a large mean.
 	for range 2 {
 		if rank == 1 {
 			mean[0] = kernel.Dot(data, slices.Repeat([]float64{1 / float64(m)}, m))
