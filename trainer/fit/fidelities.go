@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"example.com/surrogate-operator/api/recipe"
@@ -62,17 +61,11 @@ func (c *cheaper) runs(name string) (levels []*fidelity.Level, means [][]float64
 	output := &c.set.Outputs[slices.IndexFunc(c.set.Outputs, func(o samples.Output) bool { return o.Name == name })]
 	for number := 1; number <= slices.Max(c.set.Fidelities); number++ {
 		level, own := new(fidelity.Level), [][]float64{}
+		absent := func(row int) bool { return c.set.Fidelities[row] != number || output.Values[row] == nil }
 		for place, at := range c.Rows {
-			rows := slices.DeleteFunc(slices.Clone(at), func(row int) bool { return c.set.Fidelities[row] != number || output.Values[row] == nil })
-			if len(rows) == 0 {
-				continue
+			if rows := slices.DeleteFunc(slices.Clone(at), absent); len(rows) > 0 {
+				level.Places, own = append(level.Places, place), append(own, meanOfRuns(method.Pick(output.Values, rows)))
 			}
-			runs := withoutCopies(method.Pick(output.Values, rows))
-			mean := make([]float64, len(runs[0]))
-			for _, run := range runs {
-				floats.AddScaled(mean, 1/float64(len(runs)), run)
-			}
-			level.Places, own = append(level.Places, place), append(own, mean)
 		}
 		if len(own) >= MinSamples {
 			level.Points = method.Columns(c.Standardized, level.Places)

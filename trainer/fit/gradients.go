@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/fault"
 	"example.com/surrogate-operator/internal/samples"
@@ -36,23 +34,31 @@ func readDerivatives(d *design.Design, r *response) []method.Derivative {
 	for i, p := range r.points {
 		var own []method.Derivative
 		for k, c := range d.Coordinates {
-			var given []float64
-			for _, gradient := range method.Pick(r.Gradients, d.Rows[p]) {
-				if gradient != nil {
-					given = append(given, gradient[d.Columns[c.Input]])
+			stretch, _ := c.Slopes(d.Points.At(p, c.Input))
+			if stretch == 0 {
+				continue
+			}
+			var given [][]float64
+			for _, row := range d.Rows[p] {
+				if r.Gradients[row] == nil {
+					continue
+				}
+				// Some solvers write the largest number for an infinite slope. Both count as absent, as NaN does.
+				if slope := r.Gradients[row][d.Columns[c.Input]] / stretch; math.Abs(slope) <= largestSize*r.spread {
+					given = append(given, []float64{slope})
 				}
 			}
-			given = slices.DeleteFunc(given, func(g float64) bool { return math.IsNaN(g) || math.IsInf(g, 0) })
-			if stretch, _ := c.Slopes(d.Points.At(p, c.Input)); len(given) > 0 && stretch != 0 {
-				slices.Sort(given)
-				own = append(own, method.Derivative{Point: i, Axis: k, Output: r.values.At(i, 0), Slope: stat.Mean(given, nil) / stretch})
+			if given != nil {
+				slope := meanOfRuns(given)[0]
+				own = append(own, method.Derivative{Point: i, Axis: k, Output: r.values.At(i, 0), Slope: slope})
 			}
 		}
 		if own != nil {
 			bySample, count = append(bySample, own), count+len(own)
 		}
 	}
-	return slices.Concat(method.Pick(bySample, method.Some(len(bySample), len(bySample)*maxDerivatives/max(count, 1)))...)
+	used := method.Some(len(bySample), len(bySample)*maxDerivatives/max(count, 1))
+	return slices.Concat(method.Pick(bySample, used)...)
 }
 
 // takeGradients gives the response its derivatives. Those that seem to disagree with the values must show in the folds that they help.

@@ -19,6 +19,9 @@ import (
 // MinSamples is the fewest distinct points that a model is fitted to.
 const MinSamples = 6
 
+// largestSize and its reciprocal limit what is fitted, since errors are summed as squares, down to rounding level.
+const largestSize = 1e140
+
 // response is one output at the distinct points where it has a value. Its
 // samples are numbered by their places in points.
 type response struct {
@@ -96,9 +99,9 @@ func newResponse(d *design.Design, output *samples.Output, others ...[]float64) 
 	}
 	if !onlyRounding(rows) {
 		r.spread = r.measureSpread()
-		// Errors are summed as squares, down to rounding level.
-		if r.spread > 1e140 || r.spread != 0 && r.spread < 1e-140 || math.IsNaN(r.spread) {
-			return nil, fault.Errorf(fault.LimitExceeded, "its values vary by less than 1e-140 or more than 1e140; give them in other units")
+		if r.spread > largestSize || r.spread != 0 && r.spread < 1/largestSize || math.IsNaN(r.spread) {
+			return nil, fault.Errorf(fault.LimitExceeded,
+				"its values vary by less than 1e-140 or more than 1e140; give them in other units")
 		}
 	}
 	return r, nil
@@ -119,6 +122,16 @@ func withoutCopies(runs [][]float64) [][]float64 {
 		}
 	}
 	return method.Pick(runs, method.Spaced(len(runs), len(runs)/copies))
+}
+
+// meanOfRuns returns the mean of some runs' results. It is the same whatever their order, and however often all are copied.
+func meanOfRuns(runs [][]float64) []float64 {
+	runs = withoutCopies(runs)
+	mean := make([]float64, len(runs[0]))
+	for _, run := range runs {
+		floats.AddScaled(mean, 1/float64(len(runs)), run)
+	}
+	return mean
 }
 
 // reduce gives a field's rows as scores on its modes.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"example.com/surrogate-operator/internal/synthetic"
 	"example.com/surrogate-operator/model"
 	"example.com/surrogate-operator/model/manifest"
+	"example.com/surrogate-operator/trainer/method"
 )
 
 var polynomialAlone = recipe.Recipe{Fit: recipe.Fit{Method: recipe.Polynomial}}
@@ -97,6 +99,34 @@ func TestWrongGradientsAreNamedAndNotUsed(t *testing.T) {
 		if got := gain(t, smooth, m, alone); !named || got < 1 || used != 25*(4-strings.Count(along, "x")) {
 			t.Errorf("wrong along %s: a gain of %.3g from %d derivatives, with the notes %v", along, got, used, m.Manifest.Data.Notes)
 		}
+	}
+}
+
+// Some solvers write the largest number where a slope is infinite.
+func TestADerivativeTooLargeToSquareIsAbsent(t *testing.T) {
+	for _, r := range []recipe.Recipe{polynomialAlone, lasso} {
+		with := func(slope float64) manifest.Output {
+			set := withGradients(smooth, 25, exactly)
+			set.Outputs[0].Gradients[3][0] = slope
+			return mustTrain(t, set, r).Manifest.Outputs[0]
+		}
+		want := with(math.NaN())
+		for _, slope := range []float64{-1e160, math.MaxFloat64} {
+			if got := with(slope); got.Derivatives != 99 || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: a slope of %g changed the model, which has %d derivatives", r.Method(), slope, got.Derivatives)
+			}
+		}
+	}
+}
+
+func TestCopiesOfGradientsChangeNothing(t *testing.T) {
+	set := withGradients(smooth, 25, func(_, _ int, g float64) float64 { return g * (1 + 1e-9) })
+	rows := slices.Repeat(method.All(25), 3)
+	copies := withRows(set, rows)
+	copies.Outputs[0].Gradients = method.Pick(set.Outputs[0].Gradients, rows)
+	want, got := mustTrain(t, set, polynomialAlone), mustTrain(t, copies, polynomialAlone)
+	if !mat.Equal(got.Expansions[0].Coefficients, want.Expansions[0].Coefficients) {
+		t.Error("tripling the rows changed the model")
 	}
 }
 
