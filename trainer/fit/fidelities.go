@@ -135,8 +135,7 @@ func (s *study) admit(r *response, runs method.Runs) method.Runs {
 	if r.Columns != nil {
 		return runs
 	}
-	kind := s.recipe.Fit.TransformOrDefault()
-	oneSign := kind == recipe.TransformLog || kind == recipe.TransformReciprocal
+	oneSign := s.declaresTransform(r)
 	var kept []int
 	for i := range runs.Len() {
 		y := r.limited(runs.Values.At(i, 0))

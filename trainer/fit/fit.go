@@ -101,6 +101,9 @@ func (j *job) run(ctx context.Context, set *samples.Set) ([]*study, error) {
 	fields := make([]*response, len(set.Outputs))
 	for k := range fields {
 		r, err := newResponse(j.design, &set.Outputs[k])
+		if err == nil && j.declaresTransform(r) {
+			_, _, err = j.transform(mat.Col(nil, 0, r.values))
+		}
 		if err := cmp.Or(checkLimits(&set.Outputs[k], set.Origins), err); err != nil {
 			return nil, fmt.Errorf("output %q: %w", set.Outputs[k].Name, err)
 		}

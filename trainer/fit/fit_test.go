@@ -63,6 +63,22 @@ func TestTheModelDependsOnlyOnTheDistinctSamples(t *testing.T) {
 	}
 }
 
+func TestADeclaredTransformIsCheckedBeforeAnyFit(t *testing.T) {
+	set := smooth.Sample(30, 1)
+	set.Outputs = append(set.Outputs, samples.Output{Name: "signed"})
+	for row := range 30 {
+		set.Outputs[0].Values[row][0] += 5
+		set.Outputs[1].Values = append(set.Outputs[1].Values, []float64{float64(row - 10)})
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	steps := 0
+	r := recipe.Recipe{Fit: recipe.Fit{Transform: recipe.TransformLog}}
+	_, err := Train(t.Context(), set, r, Options{Progress: func(int, int) { steps++ }})
+	if err == nil || !strings.Contains(err.Error(), "from -10 to 19") || steps > 0 {
+		t.Errorf("after %d steps: %v", steps, err)
+	}
+}
+
 func TestUnitsDoNotMatter(t *testing.T) {
 	set, scaled := smooth.Sample(60, 2), smooth.Sample(60, 2)
 	for k := range set.Inputs {

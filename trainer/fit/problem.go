@@ -25,19 +25,35 @@ func (j *job) problem(r *response, samples []int) (*method.Problem, error) {
 		p.Scaling.Scale = 0
 		return p, nil
 	}
-	switch kind := j.recipe.Fit.TransformOrDefault(); {
-	case r.Columns != nil || kind == recipe.TransformNone:
-	case kind == recipe.TransformAuto:
-		p.Raw = raw
-	default:
-		if p.Values, p.Scaling = method.Transformed(raw, kind, 0); p.Values == nil {
-			return nil, fault.Errorf(fault.InvalidSamples, "the %s transform needs values of one sign, but they run from %g to %g; set the transform to Auto or None",
-				strings.ToLower(string(kind)), floats.Min(raw), floats.Max(raw))
+	if j.declaresTransform(r) {
+		var err error
+		if p.Values, p.Scaling, err = j.transform(raw); err != nil {
+			return nil, err
 		}
+	} else if r.Columns == nil && j.recipe.Fit.TransformOrDefault() == recipe.TransformAuto {
+		p.Raw = raw
 	}
 	p.Unit = p.Scaling.Unit(raw)
 	p.Noise = r.Noise / p.Unit
 	return p, nil
+}
+
+// declaresTransform reports whether the recipe has the response fitted as its logarithm or reciprocal.
+func (j *job) declaresTransform(r *response) bool {
+	kind := j.recipe.Fit.TransformOrDefault()
+	return r.Columns == nil && r.spread > 0 && (kind == recipe.TransformLog || kind == recipe.TransformReciprocal)
+}
+
+// transform returns a scalar's values under the declared transform.
+func (j *job) transform(raw []float64) (*mat.Dense, method.Scaling, error) {
+	kind := j.recipe.Fit.TransformOrDefault()
+	values, scaling := method.Transformed(raw, kind, 0)
+	if values == nil {
+		return nil, scaling, fault.Errorf(fault.InvalidSamples,
+			"the %s transform needs values of one sign, but they run from %g to %g; set the transform to Auto or None",
+			strings.ToLower(string(kind)), floats.Min(raw), floats.Max(raw))
+	}
+	return values, scaling, nil
 }
 
 // runsAt returns all that a fit to the given samples, which ascend, may train on.
