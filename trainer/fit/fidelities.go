@@ -119,13 +119,10 @@ func (s *study) lift(ctx context.Context, dealt design.Dealing) error {
 func (s *study) ladder() fidelity.Ladder {
 	ladder := fidelity.Ladder{Axes: s.design.Axes}
 	for _, l := range slices.Concat(learners(recipe.Recipe{})[:1], kriging.Learners()) {
-		ladder.Learners = append(ladder.Learners, method.Learner{Learn: func(ctx context.Context, p *method.Problem) (*method.Predictor, error) {
-			if err := s.cores.Acquire(ctx, 1); err != nil {
-				return nil, err
-			}
-			defer s.cores.Release(1)
-			return l.Learn(ctx, p)
-		}})
+		learn := func(ctx context.Context, p *method.Problem) (*method.Predictor, error) {
+			return s.onCore(ctx, func() (*method.Predictor, error) { return l.Learn(ctx, p) })
+		}
+		ladder.Learners = append(ladder.Learners, method.Learner{Learn: learn})
 	}
 	return ladder
 }

@@ -27,9 +27,11 @@ func learners(r recipe.Recipe) []method.Learner {
 
 // thin gives each of a blend's learners a rival of the same name, where the samples are sweeps.
 func (s *study) thin() {
-	if len(s.learners) == 1 || s.lifted != nil || !sweep.Pays(method.Pick(s.design.Groups, s.points)) {
+	groups := method.Pick(s.design.Groups, s.points)
+	if len(s.learners) == 1 || s.lifted != nil || !sweep.Pays(groups) {
 		return
 	}
+	s.sweeps = groups
 	for _, l := range s.job.learners {
 		if l.Name != mean.Name {
 			s.learners = append(slices.Clip(s.learners), sweep.Thinned(l))

@@ -16,8 +16,13 @@ import (
 // problem returns the given samples of a response as a learner takes them. It has nothing of the others, so that they can test the fit.
 func (j *job) problem(r *response, samples []int) (*method.Problem, error) {
 	runs := j.runsAt(r, samples)
-	p := &method.Problem{Axes: j.design.AxesAt(method.Pick(r.points, samples)), Points: runs.Points, Values: runs.Values, Derivatives: runs.Derivatives}
-	p.Groups = method.Pick(j.design.Groups, method.Pick(r.points, samples))
+	p := &method.Problem{
+		Axes:   j.design.AxesAt(method.Pick(r.points, samples)),
+		Points: runs.Points, Values: runs.Values, Derivatives: runs.Derivatives,
+	}
+	if r.sweeps != nil {
+		p.Groups = method.Pick(r.sweeps, samples)
+	}
 	raw := mat.Col(nil, 0, p.Values)
 	p.Scaling = method.Standardize(p.Values)
 	p.Mean = p.Scaling.Center
@@ -69,18 +74,27 @@ func (j *job) runsAt(r *response, samples []int) method.Runs {
 }
 
 // learn fits a learner to the given samples, on one of the job's cores. Starts are nil for all but the fit that is kept.
-func (j *job) learn(ctx context.Context, l method.Learner, r *response, samples []int, starts []any) (*method.Predictor, error) {
+func (j *job) learn(
+	ctx context.Context, l method.Learner, r *response, samples []int, starts []any,
+) (*method.Predictor, error) {
+	return j.onCore(ctx, func() (*method.Predictor, error) {
+		p, err := j.problem(r, samples)
+		if err != nil {
+			return nil, err
+		}
+		if p.Scaling.Scale == 0 {
+			l = mean
+		}
+		p.Final, p.Starts = starts != nil, starts
+		return l.Learn(ctx, p)
+	})
+}
+
+// onCore waits for one of the job's cores, and runs a fit there.
+func (j *job) onCore(ctx context.Context, fit func() (*method.Predictor, error)) (*method.Predictor, error) {
 	if err := j.cores.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer j.cores.Release(1)
-	p, err := j.problem(r, samples)
-	if err != nil {
-		return nil, err
-	}
-	if p.Scaling.Scale == 0 {
-		l = mean
-	}
-	p.Final, p.Starts = starts != nil, starts
-	return l.Learn(ctx, p)
+	return fit()
 }

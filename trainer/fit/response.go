@@ -52,6 +52,8 @@ type response struct {
 	others []run
 	// lifted is nil unless cheaper runs help.
 	lifted []lifted
+	// sweeps has each sample's group, if learners are to thin them. There are then no lifted runs, which have no group.
+	sweeps []int
 }
 
 // run is one row of the sample set.

@@ -88,7 +88,7 @@ func (j *job) study(ctx context.Context, r *response) (*study, error) {
 // release frees all that a concluded study has for each sample, but its expansion.
 // Processes that are centred on all of the design's points share the given copy of them.
 func (s *study) release(centres *mat.Dense) {
-	s.folds, s.members, s.units, s.censored = nil, nil, nil, nil
+	s.folds, s.members, s.units, s.censored, s.sweeps = nil, nil, nil, nil, nil
 	s.points, s.designed, s.values, s.runs, s.first, s.others, s.derivatives = nil, nil, nil, nil, nil, nil, nil
 	share := func(p *model.Process) {
 		if mat.Equal(p.Centres, centres) {

@@ -36,13 +36,16 @@ func Learners() []method.Learner {
 
 // Plain returns the process with just a length for each input. It has no centres.
 func Plain(ctx context.Context, p *method.Problem) model.Process {
-	h := newLearner(ctx, p, true).plain()
+	l := newLearner(ctx, p, true)
+	defer l.release()
+	h := l.plain()
 	return model.Process{Prior: h.prior(), Nugget: h.nugget()}
 }
 
 // Simple returns the posterior mean of that process.
 func Simple(ctx context.Context, p *method.Problem) *method.Predictor {
 	l := newLearner(ctx, p, true)
+	defer l.release()
 	return l.predictor(l.plain(), p)
 }
 

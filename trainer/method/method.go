@@ -37,7 +37,7 @@ type Problem struct {
 	// Values has a row for each point, and a column for each mode of a field;
 	// a scalar has one. The columns have mean 0, and the rows have a mean squared norm of 1.
 	Values *mat.Dense
-	// Groups gives the same number to points that were not drawn independently.
+	// Groups is present where the points are sweeps, and gives the same number to those of one design.
 	Groups []int
 	// Derivatives are a scalar's, in the order of their points. The adaptive method and the weighted LASSO use them.
 	Derivatives []Derivative
@@ -60,7 +60,10 @@ type Problem struct {
 func (p *Problem) At(indices []int) *Problem {
 	part, runs := *p, Runs{p.Points, p.Values, p.Derivatives}.At(indices)
 	part.Points, part.Values, part.Derivatives = runs.Points, runs.Values, runs.Derivatives
-	if part.Groups = Pick(p.Groups, indices); p.Raw != nil {
+	if p.Groups != nil {
+		part.Groups = Pick(p.Groups, indices)
+	}
+	if p.Raw != nil {
 		part.Raw = Pick(p.Raw, indices)
 	}
 	return &part

@@ -33,7 +33,7 @@ func thin(groups []int) []int {
 	return kept
 }
 
-// Thinned returns the learner that sees only a few samples of each group. A plain process of its
+// Thinned returns the learner that sees only a few samples of each of the problem's groups. A plain process of its
 // residuals then takes it through the rest, and so changes it by no more than it missed them by.
 func Thinned(l method.Learner) method.Learner {
 	return method.Learner{Name: l.Name, Learn: func(ctx context.Context, p *method.Problem) (*method.Predictor, error) {
