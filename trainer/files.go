@@ -15,7 +15,7 @@ import (
 func Files(s store.Store, listing request.Listing) []samples.File {
 	files := make([]samples.File, len(listing.Files))
 	for i, object := range listing.Files {
-		files[i] = samples.File{Name: object.Key, Size: object.Size, Open: func(ctx context.Context) (io.ReadCloser, error) {
+		open := func(ctx context.Context) (io.ReadCloser, error) {
 			body, err := s.OpenListed(ctx, store.Object{
 				Key: listing.Folder + object.Key, Size: object.Size, ETag: object.ETag,
 			})
@@ -23,7 +23,8 @@ func Files(s store.Store, listing request.Listing) []samples.File {
 				return nil, fmt.Errorf("%w: %w", request.ErrSuperseded, err)
 			}
 			return body, err
-		}}
+		}
+		files[i] = samples.File{Name: object.Key, Size: object.Size, Open: open}
 	}
 	return files
 }

@@ -66,14 +66,16 @@ const mostTerms = 2500
 func (l *learner) budget() int {
 	const first, growth, perSample, fewest = 150, 1.3, 2.5, 200
 	full := min(max(perSample*float64(l.samples()), fewest), mostTerms)
-	// Among the samples, rounding hides a noise this small. A fit that has reached it with samples to spare needs few terms.
+	// Among the samples, rounding hides a noise this small.
+	// A fit that has reached it with samples to spare needs few terms.
 	if m := float64(l.samples()); l.noise < 1e-14*m && l.freedom > m/50 && l.prior.ridges == 0 {
 		full = min(full, 0.8*m)
 	}
 	return max(int(min(first*math.Pow(growth, float64(l.rounds)), full)), 2*len(l.axes))
 }
 
-// run does rounds, and returns the lowest of their costs. That of a round after a long step is no measure of where it leads.
+// run does rounds, and returns the lowest of their costs.
+// That of a round after a long step is no measure of where it leads.
 func (l *learner) run(ctx context.Context, rounds int) (lowest float64) {
 	for lowest = math.Inf(1); rounds > 0 && ctx.Err() == nil; rounds-- {
 		l.round(true)
@@ -123,7 +125,8 @@ func (l *learner) converge(ctx context.Context) *learner {
 // worthwhile is the least gain that is a reason to advance again.
 const worthwhile = 0.04
 
-// advance returns a copy that is a few rounds further on, and its gain. If they clearly lower the evidence, it returns l.
+// advance returns a copy that is a few rounds further on, and its gain.
+// If they clearly lower the evidence, it returns l.
 func (l *learner) advance(ctx context.Context) (next *learner, gain float64) {
 	const setback = -0.1
 	next = l.clone()

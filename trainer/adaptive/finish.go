@@ -29,8 +29,8 @@ type lastStep struct {
 
 // solve returns the coefficients of a system whose features were scaled by the
 // deviations. Terms that were dropped count as noise of the given norm.
-func (s lastStep) solve(features system, deviations []float64, dropped float64, room *scratch) (*mat.Dense, *posterior) {
-	p := newPosterior(features, s.noise+square(s.gain*dropped), room)
+func (s lastStep) solve(f system, deviations []float64, dropped float64, room *scratch) (*mat.Dense, *posterior) {
+	p := newPosterior(f, s.noise+square(s.gain*dropped), room)
 	coefficients, _ := p.solve(s.values)
 	for j, deviation := range deviations {
 		floats.Scale(deviation/s.gain, coefficients.RawRowView(j))
@@ -55,7 +55,8 @@ func (l *learner) finish(withErrors bool) *method.Fit {
 	}
 	noise, used := math.Sqrt(p.noise)/step.gain, float64(p.samples)-p.freedom
 
-	// A quarter of the error adds 3% to it. The posterior's guess at the error is on the small side, which is safe here.
+	// A quarter of the error adds 3% to it.
+	// The posterior's guess at the error is on the small side, which is safe here.
 	allowed := noise * math.Sqrt(max(used, 1)/p.freedom) / 4
 	norms, indices := method.RowNorms(coefficients)[1:], method.All(len(l.pool))
 	slices.SortStableFunc(indices, func(a, b int) int { return cmp.Compare(norms[b], norms[a]) })
@@ -75,7 +76,9 @@ func (l *learner) errors(p *posterior, deviations []float64) *method.Errors {
 	random := rand.New(rand.NewPCG(6, 6))
 	prior := normal(random, p.features, draws, 1)
 	fitted, _ := p.solve(p.simulate(random, draws, prior))
-	prior.Apply(func(j, k int, u float64) float64 { return (u - fitted.At(j, k)) * deviations[j] / l.target.gain }, prior)
+	prior.Apply(func(j, k int, u float64) float64 {
+		return (u - fitted.At(j, k)) * deviations[j] / l.target.gain
+	}, prior)
 	return &method.Errors{Terms: l.terms(), Coefficients: prior}
 }
 
@@ -117,7 +120,8 @@ func (l *learner) covariances(noise float64, deviations []float64) []*mat.Dense 
 		scaled := newPosterior(wholeSystem(f), noise, room).covariance()
 		for a, i := range own {
 			for b, j := range own {
-				covariances[k].Set(degree[a], degree[b], scaled.At(a, b)*deviations[i]*deviations[j]/square(l.target.gain))
+				covariance := scaled.At(a, b) * deviations[i] * deviations[j] / square(l.target.gain)
+				covariances[k].Set(degree[a], degree[b], covariance)
 			}
 		}
 	}
@@ -125,7 +129,7 @@ func (l *learner) covariances(noise float64, deviations []float64) []*mat.Dense 
 }
 
 // retrainer returns Retrain for terms of the given prior deviations and norms.
-func (s lastStep) retrainer(priors, norms []float64, pruned float64) func(context.Context, []int, *mat.Dense) (*mat.Dense, float64, error) {
+func (s lastStep) retrainer(priors, norms []float64, pruned float64) method.Retrainer {
 	return func(_ context.Context, indices []int, features *mat.Dense) (*mat.Dense, float64, error) {
 		scaled, dropped := mat.DenseCopyOf(s.stencil.Features(features)), append(slices.Clone(norms), pruned)
 		for i, index := range indices {
@@ -135,7 +139,8 @@ func (s lastStep) retrainer(priors, norms []float64, pruned float64) func(contex
 			}
 			dropped[index] = 0
 		}
-		coefficients, _ := s.solve(wholeSystem(scaled), method.Pick(priors, indices), floats.Norm(dropped, 2), new(scratch))
+		kept := method.Pick(priors, indices)
+		coefficients, _ := s.solve(wholeSystem(scaled), kept, floats.Norm(dropped, 2), new(scratch))
 		return coefficients, 0, nil
 	}
 }

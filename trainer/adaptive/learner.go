@@ -90,7 +90,8 @@ func (l *learner) see(p *method.Problem, indices []int) {
 		runs = runs.At(indices)
 	}
 	l.stencil = method.NewStencil(runs.Points, runs.Derivatives)
-	l.points, l.plain, l.screening = l.stencil.Points, target{values: l.stencil.Values(runs.Values, p.Scaling), gain: 1}, nil
+	l.points, l.screening = l.stencil.Points, nil
+	l.plain = target{values: l.stencil.Values(runs.Values, p.Scaling), gain: 1}
 	if l.transforms != nil {
 		if l.transforms.raw, l.transforms.stencil = p.Raw, l.stencil; indices != nil {
 			l.transforms.raw = method.Pick(p.Raw, indices)
@@ -141,7 +142,8 @@ func (l *learner) deviations() []float64 {
 	return deviations
 }
 
-// round renews the index set, fits it, and learns from the fit. Shaping lets it also change the variables and the transform.
+// round renews the index set, fits it, and learns from the fit.
+// Shaping lets it also change the variables and the transform.
 func (l *learner) round(shaping bool) {
 	l.tabulate()
 	l.grow(l.budget())
@@ -174,7 +176,8 @@ func (l *learner) round(shaping bool) {
 
 	l.learnNoise(p, residuals)
 	if l.prior.ridges > 0 {
-		// A ridge's polynomials are nearly dependent at the samples. With less noise, rounding would decide their tails.
+		// A ridge's polynomials are nearly dependent at the samples.
+		// With less noise, rounding would decide their tails.
 		l.noise = max(l.noise, 1e-15*float64(l.samples()))
 	}
 	all := make([]statistics, head, len(l.pool))

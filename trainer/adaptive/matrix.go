@@ -23,10 +23,14 @@ func product(op blas.Transpose, a, b *mat.Dense) *mat.Dense {
 func addProduct(c *mat.Dense, alpha float64, op blas.Transpose, a, b *mat.Dense) {
 	x, y := b.RawMatrix(), c.RawMatrix()
 	if x.Cols == 1 {
-		blas64.Gemv(op, alpha, a.RawMatrix(), blas64.Vector{N: x.Rows, Inc: x.Stride, Data: x.Data}, 1, blas64.Vector{N: y.Rows, Inc: y.Stride, Data: y.Data})
+		blas64.Gemv(op, alpha, a.RawMatrix(), asVector(x), 1, asVector(y))
 		return
 	}
 	blas64.Gemm(op, blas.NoTrans, alpha, a.RawMatrix(), x, 1, y)
+}
+
+func asVector(column blas64.General) blas64.Vector {
+	return blas64.Vector{N: column.Rows, Inc: column.Stride, Data: column.Data}
 }
 
 // elements returns the entries of a matrix that is no slice of a wider one.

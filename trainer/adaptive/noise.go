@@ -13,7 +13,8 @@ import (
 
 // The values are one kind of observation, and the derivatives along each axis another. Each kind has its own noise.
 
-// firstPrecisions returns those of the kinds before any fit. The terms that a fit lacks have steeper slopes than values.
+// firstPrecisions returns those of the kinds before any fit.
+// The terms that a fit lacks have steeper slopes than values.
 func firstPrecisions(axes int) []float64 {
 	return append([]float64{1}, slices.Repeat([]float64{0.2}, axes)...)
 }

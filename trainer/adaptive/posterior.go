@@ -144,7 +144,8 @@ func (p *posterior) misfits(values *mat.Dense) []float64 {
 	return misfits
 }
 
-// simulate returns values (columns) of the model for the given coefficients, or else for ones that are drawn from the prior.
+// simulate returns values (columns) of the model for the given coefficients, or else for ones
+// that are drawn from the prior.
 func (p *posterior) simulate(random *rand.Rand, draws int, coefficients *mat.Dense) *mat.Dense {
 	if coefficients == nil {
 		coefficients = normal(random, p.features, draws, 1)

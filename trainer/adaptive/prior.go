@@ -77,14 +77,17 @@ func newPrior(inputs int) *prior {
 }
 
 func (p *prior) add(deviation float64) int32 {
-	p.effects, p.guess, p.precisions = append(p.effects, 0), append(p.guess, 0), append(p.precisions, 1/square(deviation))
+	p.effects, p.guess = append(p.effects, 0), append(p.guess, 0)
+	p.precisions = append(p.precisions, 1/square(deviation))
 	return int32(len(p.effects) - 1)
 }
 
 func (p *prior) expect(effect int, value float64) { p.effects[effect], p.guess[effect] = value, value }
 
 func (p *prior) clone() *prior {
-	c := &prior{p.inputs, p.ridges, slices.Clone(p.effects), slices.Clone(p.guess), slices.Clone(p.precisions), slices.Clone(p.pairs)}
+	c := new(*p)
+	c.effects, c.guess, c.precisions = slices.Clone(p.effects), slices.Clone(p.guess), slices.Clone(p.precisions)
+	c.pairs = slices.Clone(p.pairs)
 	for b, row := range c.pairs {
 		c.pairs[b] = slices.Clone(row)
 	}

@@ -41,7 +41,8 @@ func weigh(pool []candidate, all []statistics, buffer *kernel.Buffer) evidence {
 	kernel.Exp(ratios)
 	for j, s := range all {
 		ratios[j] /= s.variance
-		precision, exponent, signal := precisions[count*j:][:count], likelihoods[count*j:][:count], s.square/s.determined/2
+		precision, exponent := precisions[count*j:][:count], likelihoods[count*j:][:count]
+		signal := s.square / s.determined / 2
 		for c := range count {
 			precision[c] = 1 / (1 - s.determined + ratios[j]*mixture[c].multiple*s.determined)
 		}

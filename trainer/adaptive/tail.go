@@ -37,7 +37,8 @@ func (l *learner) takeTail(ctx context.Context) *learner {
 // fitTail fits each of some terms as if it alone were added to a posterior with the given residuals.
 // The deviations are those of a system of the terms. The posterior is of no use afterwards.
 func (l *learner) fitTail(terms []candidate, deviations []float64, p *posterior, residuals *mat.Dense) []statistics {
-	// What the samples add to a term's precision is the mean square of its score, for values that are drawn from the prior.
+	// What the samples add to a term's precision is the mean square of its score, for values
+	// that are drawn from the prior.
 	const draws = 23
 	_, simulated := p.solve(p.simulate(rand.New(rand.NewPCG(uint64(l.rounds), 6)), draws, nil))
 	var both mat.Dense

@@ -54,7 +54,8 @@ func (l *learner) tangents(warps bool) []tangent {
 				deviation := math.Sqrt(0.01/float64(len(v.Weights)) + 0.1*w*w)
 				// A step only turns the direction. To stretch it would do the polynomials' work.
 				values := floats.AddScaledTo(make([]float64, len(slope)), l.points.RawRowView(input), -w, positions)
-				tangents = append(tangents, tangent{k, input, 0, deviation, l.stencil.Observe(floats.MulTo(values, values, slope), 0)})
+				floats.Mul(values, slope)
+				tangents = append(tangents, tangent{k, input, 0, deviation, l.stencil.Observe(values, 0)})
 			}
 		case warps && l.axes[k].Variable.Family.Degree() >= minWarpDegree:
 			unit := warpUnit(v)

@@ -20,7 +20,8 @@ import (
 // values far smaller than the prior expects, they are magnified, and the evidence allows for it.
 type target struct {
 	values *mat.Dense
-	// scaling is nil for no transform. The values are then the problem's; otherwise, gain times those under the scaling.
+	// scaling is nil for no transform.
+	// The values are then the problem's; otherwise, gain times those under the scaling.
 	scaling *method.Scaling
 	gain    float64
 	// logSlopes is the log of the derivative of the problem's values in these, at each sample, less its mean.
@@ -131,8 +132,10 @@ func (l *learner) chooseTransform(p *posterior, offsets []float64) target {
 	}
 	l.setCosts(trials[len(trials)-len(t.searches):], p, offsets)
 
-	best := slices.MinFunc(trials, func(a, b trial) int { return cmp.Compare(a.cost+a.penalty, b.cost+b.penalty) }).target
-	if best.scaling != nil && l.rounds >= guardFrom && l.heldOutError(p, best, offsets) > l.heldOutError(p, l.plain, offsets) {
+	byTotal := func(a, b trial) int { return cmp.Compare(a.cost+a.penalty, b.cost+b.penalty) }
+	best := slices.MinFunc(trials, byTotal).target
+	guarded := best.scaling != nil && l.rounds >= guardFrom
+	if guarded && l.heldOutError(p, best, offsets) > l.heldOutError(p, l.plain, offsets) {
 		return l.plain
 	}
 	return best

@@ -17,8 +17,9 @@ import (
 // Products holds, for one independent test, the inner products of the members' residuals with one another.
 type Products = *mat.SymDense
 
-// Weights returns those of sum 1 with the least held-out error. Squared errors are heavy-tailed, so it averages the weights over
-// a Bayesian bootstrap of the tests. A member that adds next to nothing gets none. The first has it all if it is as good alone, or if there is no test.
+// Weights returns those of sum 1 with the least held-out error.
+// Squared errors are heavy-tailed, so it averages the weights over a Bayesian bootstrap of the tests.
+// A member that adds next to nothing gets none. The first has it all if it is as good alone, or if there is no test.
 func Weights(tests []Products, members int) []float64 {
 	// A member is dropped if its weight is minor, and the squared error rises by a negligible share without it.
 	const minor, negligible = 0.1, 0.02
@@ -47,7 +48,8 @@ func Weights(tests []Products, members int) []float64 {
 		return alone
 	}
 	for k := members - 1; k >= 0; k-- {
-		if fewer := slices.DeleteFunc(slices.Clone(allowed), func(member int) bool { return member == k }); weights[k] <= minor {
+		if weights[k] <= minor {
+			fewer := slices.DeleteFunc(slices.Clone(allowed), func(member int) bool { return member == k })
 			if without := average(fewer); loss(total, without) <= least*(1+negligible) {
 				allowed, weights = fewer, without
 			}
@@ -61,8 +63,8 @@ func loss(products Products, weights []float64) float64 {
 	return max(mat.Inner(w, products, w), 0)
 }
 
-// resample returns sums of the tests with random weights. A test that the given blend finds far worse than most counts for
-// less, or a few would decide. Each sum also has some imagined tests, in which the members' errors are independent.
+// resample returns sums of the tests with random weights. A test that the given blend finds far worse than most counts
+// for less, or a few would decide. Each sum also has some imagined tests, in which the members' errors are independent.
 func resample(tests []Products, blend []float64, total Products) []Products {
 	const resamples, imagined = 40, 15
 	n := float64(len(tests))
@@ -107,8 +109,8 @@ func simplex(a *mat.SymDense, allowed []int) []float64 {
 	return weights
 }
 
-// Combine returns the weighted sum of predictors, of which at most one has terms. A predictor with no weight may be nil.
-// It reports the fit of the one with terms, or else of the heaviest.
+// Combine returns the weighted sum of predictors, of which at most one has terms.
+// A predictor with no weight may be nil. It reports the fit of the one with terms, or else of the heaviest.
 func Combine(members []*method.Predictor, weights []float64) *method.Predictor {
 	heaviest := members[floats.MaxIdx(weights)]
 	if floats.Max(weights) == 1 && floats.Sum(weights) == 1 {

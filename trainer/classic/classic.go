@@ -34,29 +34,32 @@ func newDesign(set recipe.IndexSet, p *method.Problem) (*design, error) {
 // features returns the terms' values at the points.
 func (d *design) features(points *mat.Dense) (*mat.Dense, error) {
 	if _, m := points.Dims(); len(d.terms)*m > MaxEntries {
-		return nil, fault.Errorf(fault.LimitExceeded, "the index set has %d terms, and the limit with %d samples is %d: use a smaller set", len(d.terms), m, MaxEntries/m)
+		return nil, fault.Errorf(fault.LimitExceeded,
+			"the index set has %d terms, and the limit with %d samples is %d: use a smaller set",
+			len(d.terms), m, MaxEntries/m)
 	}
 	return basis.Features(d.variables, d.terms, points), nil
 }
 
-// fit returns the sum of the terms at the given places. Coefficients has a row for each term of the set.
-func (d *design) fit(places []int, coefficients *mat.Dense, report manifest.Fit) *method.Fit {
-	report.Candidates, report.Unpruned, report.Order = len(d.terms), len(places), d.order
-	fit := &method.Fit{Variables: d.variables, Terms: method.Pick(d.terms, places), Coefficients: method.Rows(coefficients, places), Report: report}
-	for _, j := range places {
+// fit returns the sum of the terms at the given indices. Coefficients has a row for each term of the set.
+func (d *design) fit(indices []int, coefficients *mat.Dense, report manifest.Fit) *method.Fit {
+	report.Candidates, report.Unpruned, report.Order = len(d.terms), len(indices), d.order
+	fit := &method.Fit{Variables: d.variables, Report: report}
+	fit.Terms, fit.Coefficients = method.Pick(d.terms, indices), method.Rows(coefficients, indices)
+	for _, j := range indices {
 		fit.Priors = append(fit.Priors, 1/d.weights[j])
 	}
 	return fit
 }
 
-// inUse returns the places of the constant and of the terms whose coefficients are not zero.
+// inUse returns the indices of the constant and of the terms whose coefficients are not zero.
 func inUse(coefficients *mat.Dense) []int {
 	n, _ := coefficients.Dims()
-	places := []int{0}
+	indices := []int{0}
 	for j := 1; j < n; j++ {
 		if mat.Norm(coefficients.RowView(j), 1) > 0 {
-			places = append(places, j)
+			indices = append(indices, j)
 		}
 	}
-	return places
+	return indices
 }

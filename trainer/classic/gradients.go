@@ -28,7 +28,8 @@ func newSobolev(p *method.Problem) sobolev {
 	return s
 }
 
-// sturmLiouville returns the weight of a derivative at t: 1 - t² for Legendre's polynomials, t for Laguerre's and 1 for Hermite's.
+// sturmLiouville returns the weight of a derivative at t: 1 - t² for Legendre's polynomials, t for
+// Laguerre's and 1 for Hermite's.
 func sturmLiouville(axis *method.Axis, t float64) float64 {
 	weight := 1.0
 	if !axis.OpenBelow() {
@@ -58,7 +59,8 @@ func (s sobolev) values() *mat.Dense {
 	return values
 }
 
-// weights returns the design's, each times its term's norm. An axis counts by the share of the runs that have its derivative.
+// weights returns the design's, each times its term's norm.
+// An axis counts by the share of the runs that have its derivative.
 func (s sobolev) weights(d *design) []float64 {
 	if s.scales == nil {
 		return d.weights
@@ -82,7 +84,8 @@ func (s sobolev) weights(d *design) []float64 {
 	return weights
 }
 
-// slopeSquares returns the weighted mean square of the derivative of each polynomial up to a degree: n (n + 1) for Legendre's.
+// slopeSquares returns the weighted mean square of the derivative of each polynomial up to a
+// degree: n (n + 1) for Legendre's.
 func slopeSquares(axis *method.Axis, degree int) []float64 {
 	family := axis.Variable.Family
 	squares, values := make([]float64, degree+1), make([]float64, degree+1)

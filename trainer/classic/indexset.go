@@ -79,7 +79,8 @@ func (s shape) terms(degrees []int, allowance int) []basis.Term {
 func HyperbolicCross(degrees []int, order int) ([]basis.Term, error) {
 	terms := shape(cross).terms(degrees, order-1)
 	if terms == nil {
-		return nil, fault.Errorf(fault.LimitExceeded, "the hyperbolic cross of order %d in %d inputs has more than %d terms, which is the limit: use order %d or less",
+		return nil, fault.Errorf(fault.LimitExceeded, "the hyperbolic cross of order %d in %d inputs "+
+			"has more than %d terms, which is the limit: use order %d or less",
 			order, len(degrees), MaxTerms, OrderWithin(degrees, MaxTerms))
 	}
 	return terms, nil
@@ -90,7 +91,8 @@ func HyperbolicCross(degrees []int, order int) ([]basis.Term, error) {
 func TotalDegree(degrees []int, total int) ([]basis.Term, error) {
 	terms := shape(simplex).terms(degrees, total)
 	if terms == nil {
-		return nil, fault.Errorf(fault.LimitExceeded, "the set of total degree %d in %d inputs has more than %d terms, which is the limit: lower the degree",
+		return nil, fault.Errorf(fault.LimitExceeded,
+			"the set of total degree %d in %d inputs has more than %d terms, which is the limit: lower the degree",
 			total, len(degrees), MaxTerms)
 	}
 	return terms, nil
@@ -147,21 +149,23 @@ func indexSet(set recipe.IndexSet, axes []method.Axis) ([]basis.Term, error) {
 
 // listed returns the constant and the listed terms, each once.
 func listed(list []recipe.Degrees, axes []method.Axis) ([]basis.Term, error) {
-	places := make(map[string]int, len(axes))
+	indices := make(map[string]int, len(axes))
 	for k, axis := range axes {
-		places[axis.Name] = k
+		indices[axis.Name] = k
 	}
 	terms := []basis.Term{nil}
 	for i, degrees := range list {
 		var term basis.Term
 		for _, name := range slices.Sorted(maps.Keys(degrees)) {
-			k, known := places[name]
+			k, known := indices[name]
 			switch degree := int(degrees[name]); {
 			case degree == 0:
 			case !known:
-				return nil, fault.Errorf(fault.InvalidSpec, "fit.indexSet.terms[%d] names %q, which is not an input that varies in the samples: correct the name or remove the term", i, name)
+				return nil, fault.Errorf(fault.InvalidSpec, "fit.indexSet.terms[%d] names %q, "+
+					"which is not an input that varies in the samples: correct the name or remove the term", i, name)
 			case degree > axes[k].Variable.Family.Degree():
-				return nil, fault.Errorf(fault.InvalidSpec, "fit.indexSet.terms[%d] has degree %d in %q, but that input supports degree %d at most: lower the degree",
+				return nil, fault.Errorf(fault.InvalidSpec, "fit.indexSet.terms[%d] has degree %d in %q, "+
+					"but that input supports degree %d at most: lower the degree",
 					i, degree, name, axes[k].Variable.Family.Degree())
 			default:
 				term = append(term, basis.Factor{Variable: k, Degree: degree})

@@ -19,7 +19,8 @@ import (
 func largestEigenvalue(a *mat.Dense) float64 {
 	n, _ := a.Dims()
 	vector := func(x []float64) blas64.Vector { return blas64.Vector{N: n, Inc: 1, Data: x} }
-	random, current, previous, image := rand.New(rand.NewPCG(0, 0)), make([]float64, n), make([]float64, n), make([]float64, n)
+	random := rand.New(rand.NewPCG(0, 0))
+	current, previous, image := make([]float64, n), make([]float64, n), make([]float64, n)
 	for i := range current {
 		current[i] = random.NormFloat64()
 	}

@@ -42,11 +42,12 @@ func WeightedLasso(settings recipe.Fit) method.Method {
 		if err != nil {
 			return nil, err
 		}
-		places := inUse(solution.Coefficients)
-		fit := d.fit(places, solution.Coefficients, manifest.Fit{
-			Method: recipe.WeightedLasso, LastStep: string(recipe.WeightedLasso), Lambda: problem.Lambda, DualityGap: solution.Gap,
+		indices := inUse(solution.Coefficients)
+		fit := d.fit(indices, solution.Coefficients, manifest.Fit{
+			Method: recipe.WeightedLasso, LastStep: string(recipe.WeightedLasso),
+			Lambda: problem.Lambda, DualityGap: solution.Gap,
 		})
-		problem.Features, problem.Weights = nil, method.Pick(problem.Weights, places)
+		problem.Features, problem.Weights = nil, method.Pick(problem.Weights, indices)
 		fit.Retrain = augmented.retrain(problem, mat.DenseCopyOf(fit.Coefficients))
 		return fit, nil
 	}
@@ -56,11 +57,11 @@ func WeightedLasso(settings recipe.Fit) method.Method {
 func termBudget(m int) int { return min(10*m, 10_000, 100_000_000/m) }
 
 // retrain solves the problem again for some of its terms, starting from their coefficients.
-func (s sobolev) retrain(p solver.Problem, coefficients *mat.Dense) func(context.Context, []int, *mat.Dense) (*mat.Dense, float64, error) {
-	return func(ctx context.Context, places []int, features *mat.Dense) (*mat.Dense, float64, error) {
-		solution, err := solver.Solve(ctx,
-			solver.Problem{Features: s.features(features), Values: p.Values, Weights: method.Pick(p.Weights, places), Lambda: p.Lambda},
-			solver.Options{Start: method.Rows(coefficients, places)})
+func (s sobolev) retrain(p solver.Problem, coefficients *mat.Dense) method.Retrainer {
+	return func(ctx context.Context, indices []int, features *mat.Dense) (*mat.Dense, float64, error) {
+		part := p
+		part.Features, part.Weights = s.features(features), method.Pick(p.Weights, indices)
+		solution, err := solver.Solve(ctx, part, solver.Options{Start: method.Rows(coefficients, indices)})
 		if err != nil {
 			return nil, 0, err
 		}

@@ -42,8 +42,9 @@ func leastSquaresOn(ctx context.Context, set recipe.IndexSet, p *method.Problem)
 		return nil, err
 	}
 	if m, _ := p.Values.Dims(); len(d.terms) > m {
-		return nil, fault.Errorf(fault.TooFewSamples, "least squares on %d terms needs at least as many distinct samples, and has %d: "+
-			"add samples, use a smaller index set, or use another method", len(d.terms), m)
+		return nil, fault.Errorf(fault.TooFewSamples,
+			"least squares on %d terms needs at least as many distinct samples, and has %d: "+
+				"add samples, use a smaller index set, or use another method", len(d.terms), m)
 	}
 	features, err := d.features(p.Points)
 	if err != nil {
@@ -54,7 +55,8 @@ func leastSquaresOn(ctx context.Context, set recipe.IndexSet, p *method.Problem)
 		return nil, err
 	}
 	stability.WeightedCardinality = d.weightedCardinality()
-	fit := d.fit(inUse(coefficients), coefficients, manifest.Fit{Method: recipe.LeastSquares, LastStep: string(recipe.LeastSquares), Stability: &stability})
+	report := manifest.Fit{Method: recipe.LeastSquares, LastStep: string(recipe.LeastSquares), Stability: &stability}
+	fit := d.fit(inUse(coefficients), coefficients, report)
 	fit.Retrain = func(ctx context.Context, _ []int, features *mat.Dense) (*mat.Dense, float64, error) {
 		coefficients, _, err := leastSquares(ctx, features, p.Values)
 		return coefficients, 0, err
@@ -70,7 +72,8 @@ func whitening(ctx context.Context, features *mat.Dense) (*mat.Dense, manifest.S
 	// A part of the samples at a time, so that a large fit can be cancelled.
 	const part = 1024
 	for from := 0; from < m && ctx.Err() == nil; from += part {
-		blas64.Syrk(blas.NoTrans, 1/float64(m), features.Slice(0, n, from, min(from+part, m)).(*mat.Dense).RawMatrix(), 1, kernel.Symmetric(factor))
+		some := features.Slice(0, n, from, min(from+part, m)).(*mat.Dense)
+		blas64.Syrk(blas.NoTrans, 1/float64(m), some.RawMatrix(), 1, kernel.Symmetric(factor))
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, manifest.Stability{}, err
@@ -82,9 +85,10 @@ func whitening(ctx context.Context, features *mat.Dense) (*mat.Dense, manifest.S
 		s.Alpha = 1 / largestEigenvalue(factor)
 	}
 	if !(s.Alpha > leastAlpha*s.Beta) {
-		return nil, s, fault.Errorf(fault.TooFewSamples, "the %d distinct samples cannot determine the %d terms of the index set, "+
-			"as some sum of the terms is all but zero at every sample: "+
-			"add samples that vary the inputs independently, use a smaller index set, or use another method", m, n)
+		return nil, s, fault.Errorf(fault.TooFewSamples,
+			"the %d distinct samples cannot determine the %d terms of the index set, "+
+				"as some sum of the terms is all but zero at every sample: "+
+				"add samples that vary the inputs independently, use a smaller index set, or use another method", m, n)
 	}
 	return factor, s, nil
 }
@@ -106,7 +110,8 @@ func leastSquares(ctx context.Context, features, values *mat.Dense) (*mat.Dense,
 		residuals.Sub(values, &residuals)
 		gradient.Mul(features, &residuals)
 		half.Mul(factor, &gradient)
-		blas64.Gemm(blas.Trans, blas.NoTrans, 1/float64(m), factor.RawMatrix(), half.RawMatrix(), 1, coefficients.RawMatrix())
+		blas64.Gemm(blas.Trans, blas.NoTrans, 1/float64(m), factor.RawMatrix(), half.RawMatrix(),
+			1, coefficients.RawMatrix())
 	}
 	return coefficients, s, ctx.Err()
 }

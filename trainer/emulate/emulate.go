@@ -25,8 +25,12 @@ const margin = 2
 // A tolerance that the recipe sets and that rounding puts out of reach is a
 // *fault.Error. The default tolerance gives way instead to the best that can be
 // had, which the description then states.
-func Build(variables []basis.Variable, terms []basis.Term, r recipe.Network) (*network.Network, manifest.Network, error) {
-	report := manifest.Network{Activation: r.ActivationOrDefault(), Tolerance: r.ToleranceOrDefault(), EmulationError: math.Inf(1)}
+func Build(
+	variables []basis.Variable, terms []basis.Term, r recipe.Network,
+) (*network.Network, manifest.Network, error) {
+	report := manifest.Network{
+		Activation: r.ActivationOrDefault(), Tolerance: r.ToleranceOrDefault(), EmulationError: math.Inf(1),
+	}
 	f, p := newForest(variables, terms), newProbe(variables, terms)
 	var best *network.Network
 	var worst int
@@ -40,7 +44,8 @@ func Build(variables []basis.Variable, terms []basis.Term, r recipe.Network) (*n
 		}
 	}
 	if best == nil {
-		return nil, report, fault.Errorf(fault.LimitExceeded, "the basis overflows on the inputs' ranges, so no network can emulate it: narrow the ranges, or lower the order")
+		return nil, report, fault.Errorf(fault.LimitExceeded, "the basis overflows on the inputs' ranges, "+
+			"so no network can emulate it: narrow the ranges, or lower the order")
 	}
 	if reached := margin * report.EmulationError; reached > report.Tolerance {
 		if r.Tolerance != 0 {
@@ -81,9 +86,11 @@ func outOfReach(report manifest.Network, worst basis.Term) error {
 	if report.Activation == recipe.RePU {
 		remedy = ""
 	}
+	reachable := roundUp(margin * report.EmulationError)
 	return fault.Errorf(fault.InvalidSpec,
-		"network.tolerance %g is out of reach: rounding leaves a %s network with an error of %.2g in a term of degree %d; raise the tolerance to %g or leave it unset%s",
-		report.Tolerance, report.Activation, report.EmulationError, degree, roundUp(margin*report.EmulationError), remedy)
+		"network.tolerance %g is out of reach: rounding leaves a %s network with an error of %.2g "+
+			"in a term of degree %d; raise the tolerance to %g or leave it unset%s",
+		report.Tolerance, report.Activation, report.EmulationError, degree, reachable, remedy)
 }
 
 // roundUp returns the next power of ten.

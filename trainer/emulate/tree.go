@@ -77,8 +77,9 @@ func (f *forest) join(factors []operand) operand {
 	if len(factors) == 0 {
 		return operand{node: constant, shift: 1}
 	}
+	byHeight := func(a, b operand) int { return f.nodes[a.node].height - f.nodes[b.node].height }
 	for len(factors) > 1 {
-		slices.SortStableFunc(factors, func(a, b operand) int { return f.nodes[a.node].height - f.nodes[b.node].height })
+		slices.SortStableFunc(factors, byHeight)
 		factors = append(factors[2:], f.multiply(factors[0], factors[1]))
 	}
 	return factors[0]
@@ -91,7 +92,8 @@ func (f *forest) multiply(x, y operand) operand {
 	factors := [2]operand{x, y}
 	index, ok := f.products[factors]
 	if !ok {
-		n := node{factors, 1 + max(f.nodes[x.node].height, f.nodes[y.node].height), 1 + f.sensitivity(x) + f.sensitivity(y)}
+		height := 1 + max(f.nodes[x.node].height, f.nodes[y.node].height)
+		n := node{factors, height, 1 + f.sensitivity(x) + f.sensitivity(y)}
 		index, f.nodes, f.height = len(f.nodes), append(f.nodes, n), max(f.height, n.height)
 		f.products[factors] = index
 	}

@@ -33,7 +33,8 @@ func (s *span) principalAxes(mix *mat.Dense, remainders []float64) (modes, score
 	energies := make([]float64, s.rank)
 	for c := range s.rank {
 		row := turned.RawRowView(c)
-		if energies[c] = kernel.Dot(row, row); slices.ContainsFunc(row, func(score float64) bool { return math.Abs(score) > s.level }) {
+		energies[c] = kernel.Dot(row, row)
+		if slices.ContainsFunc(row, func(score float64) bool { return math.Abs(score) > s.level }) {
 			kept = append(kept, c)
 			continue
 		}

@@ -61,7 +61,8 @@ func Reduce(rows [][]float64, gram samples.Gram) (*Reduction, error) {
 	}
 	floats.Mul(spans, weights)
 	if !(floats.Sum(spans) <= math.MaxFloat64) {
-		return nil, fault.Errorf(fault.LimitExceeded, "its values vary too widely for their norm to be computed; give them in other units")
+		return nil, fault.Errorf(fault.LimitExceeded,
+			"its values vary too widely for their norm to be computed; give them in other units")
 	}
 	// Squares of the centred rows must neither overflow nor vanish, and a power of two scales exactly.
 	unit := math.Ldexp(1, max(math.Ilogb(floats.Max(spans)), -1000))

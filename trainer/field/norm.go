@@ -19,11 +19,13 @@ import (
 const saved = 1e-5
 
 func negativeDirection() error {
-	return fault.Errorf(fault.InvalidGram, "the Gram matrix has a negative direction, so it defines no norm: it must be positive semidefinite, as a mass or stiffness matrix is")
+	return fault.Errorf(fault.InvalidGram, "the Gram matrix has a negative direction, so it defines no norm: "+
+		"it must be positive semidefinite, as a mass or stiffness matrix is")
 }
 
 func unresolved() error {
-	return fault.Errorf(fault.InvalidGram, "the samples vary almost only in directions where the Gram matrix is zero to within its rounding, so it cannot measure their errors: "+
+	return fault.Errorf(fault.InvalidGram, "the samples vary almost only in directions where the Gram matrix is zero "+
+		"to within its rounding, so it cannot measure their errors: "+
 		"save it with all its digits, or use a definite one, such as the stiffness matrix plus the mass matrix")
 }
 
@@ -49,7 +51,8 @@ func newNorm(gram samples.Gram, width int) (*norm, error) {
 		}
 	}
 	if floats.Max(n.sizes) == 0 {
-		return nil, fault.Errorf(fault.InvalidGram, "the Gram matrix is zero, so it gives every field the norm 0: check the file")
+		return nil, fault.Errorf(fault.InvalidGram,
+			"the Gram matrix is zero, so it gives every field the norm 0: check the file")
 	}
 	return n, n.search(x)
 }

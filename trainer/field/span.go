@@ -45,7 +45,7 @@ func (s *span) used() *mat.Dense {
 	return s.scores.Slice(0, m, 0, s.rank).(*mat.Dense)
 }
 
-// extend takes in the rows from one place up to another, and sets their scores and remainders.
+// extend takes in the rows from one index up to another, and sets their scores and remainders.
 func (s *span) extend(from, to int, row func(dst []float64, i int), remainders []float64) {
 	most, _ := s.basis.Dims()
 	x := top(s.block, to-from)
@@ -140,7 +140,7 @@ func orthonormalise(products *mat.Dense, floors []float64) *mat.Dense {
 // top returns the first rows of a.
 func top(a *mat.Dense, rows int) *mat.Dense { return between(a, 0, rows) }
 
-// between returns the rows of a from one place up to another.
+// between returns the rows of a from one index up to another.
 func between(a *mat.Dense, from, to int) *mat.Dense {
 	_, columns := a.Dims()
 	return a.Slice(from, to, 0, columns).(*mat.Dense)

@@ -10,7 +10,8 @@ import (
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// A run that sits on a limit may say only that a smooth latent value is past it. So may an exact 0 among values of one sign, as after an underflow.
+// A run that sits on a limit may say only that a smooth latent value is past it.
+// So may an exact 0 among values of one sign, as after an underflow.
 
 // censorable returns which samples of a scalar are such runs, or nil if none is or too few others are left.
 func (r *response) censorable() []bool {

@@ -54,11 +54,15 @@ func tooFew(err error) bool {
 	return ok && bad.Reason == fault.TooFewSamples
 }
 
-// choose cross-validates the learners. Where some runs could be taken as censored, it tries that too, and keeps the better.
+// choose cross-validates the learners.
+// Where some runs could be taken as censored, it tries that too, and keeps the better.
 func (s *study) choose(ctx context.Context, splits []design.Split) error {
 	other := *s
-	if err := s.crossValidate(ctx, splits); err != nil || s.folds == nil || s.lifted != nil || s.recipe.Method().HasIndexSet() {
+	if err := s.crossValidate(ctx, splits); err != nil {
 		return err
+	}
+	if s.folds == nil || s.lifted != nil || s.recipe.Method().HasIndexSet() {
+		return nil
 	}
 	if other.censored = s.censorable(); other.censored == nil {
 		return nil
@@ -161,12 +165,12 @@ func (s *study) race(round func(due func(k int, f *fold) bool) error) error {
 }
 
 // replace moves the k-th learner and its fits to the place of an earlier one. If that is its own, it is dropped.
-func (s *study) replace(place, k int) {
+func (s *study) replace(to, k int) {
 	s.learners = slices.Clone(s.learners)
-	s.learners[place] = s.learners[k]
+	s.learners[to] = s.learners[k]
 	s.learners = slices.Delete(s.learners, k, k+1)
 	for _, f := range s.folds {
-		f.members[place] = f.members[k]
+		f.members[to] = f.members[k]
 		f.members = slices.Delete(f.members, k, k+1)
 	}
 }

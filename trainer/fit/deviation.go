@@ -12,12 +12,15 @@ import (
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// learnDeviation gives the expansion its deviation, and the conformal quantile of the held-out residuals over their own deviations.
+// learnDeviation gives the expansion its deviation, and the conformal quantile of the held-out
+// residuals over their own deviations.
 func (s *study) learnDeviation(process model.Process) {
-	all := method.All(len(s.points))
-	samples := deviation.Samples{Points: mat.DenseCopyOf(s.coordinates(all).T()), Values: s.values, Scalar: s.Columns == nil}
+	points := mat.DenseCopyOf(s.coordinates(method.All(len(s.points))).T())
+	samples := deviation.Samples{Points: points, Values: s.values, Scalar: s.Columns == nil}
 	for _, f := range s.folds {
-		tested := deviation.Fold{Train: f.Train, Test: f.Test, Levels: mat.Col(nil, 0, f.predicted), Disagreements: s.disagreements(f)}
+		tested := deviation.Fold{
+			Train: f.Train, Test: f.Test, Levels: mat.Col(nil, 0, f.predicted), Disagreements: s.disagreements(f),
+		}
 		for _, square := range s.squares(f.Test, f.predicted) {
 			tested.Residuals = append(tested.Residuals, math.Sqrt(square))
 		}
@@ -38,7 +41,8 @@ func (s *study) learnDeviation(process model.Process) {
 	s.expansion.Deviation = d
 }
 
-// disagreements returns, at each of a fold's tests, the mean squared distance from their blend of the members that the model will have.
+// disagreements returns, at each of a fold's tests, the mean squared distance from their blend of the
+// members that the model will have.
 func (s *study) disagreements(f *fold) []float64 {
 	squares := make([]float64, len(f.Test))
 	var kept []member

@@ -15,7 +15,8 @@ import (
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// The design, the folds and the bound see the target fidelity alone. Cheaper runs only join the samples that a fit trains on.
+// The design, the folds and the bound see the target fidelity alone.
+// Cheaper runs only join the samples that a fit trains on.
 
 // maxFidelities limits the links between them, which grow with its square.
 const maxFidelities = 8
@@ -34,15 +35,17 @@ type lifted struct {
 	runs  method.Runs
 }
 
-// newCheaper places a set's runs beside the design of those of its target fidelity. It returns nil if there are no others.
+// newCheaper places a set's runs beside the design of those of its target fidelity.
+// It returns nil if there are no others.
 func newCheaper(d *design.Design, set *samples.Set) (*cheaper, error) {
 	rows := set.TargetRows()
 	if rows == nil {
 		return nil, nil
 	}
 	if count := len(slices.Compact(slices.Sorted(slices.Values(set.Fidelities)))); count > maxFidelities {
-		return nil, fault.Errorf(fault.LimitExceeded, "the runs have %d fidelities, and the limit is %d; leave some out, "+
-			"or make the column an input", count, maxFidelities)
+		return nil, fault.Errorf(fault.LimitExceeded,
+			"the runs have %d fidelities, and the limit is %d; leave some out, or make the column an input",
+			count, maxFidelities)
 	}
 	c, ofRow := &cheaper{Survey: d.Survey(set), set: set}, make([]int, len(set.Fidelities))
 	for place, at := range c.Rows {
@@ -56,7 +59,8 @@ func newCheaper(d *design.Design, set *samples.Set) (*cheaper, error) {
 	return c, nil
 }
 
-// runs returns an output's lower fidelities that have enough points, with no values yet, and the mean of the runs at each point in turn.
+// runs returns an output's lower fidelities that have enough points, with no values yet, and the mean of
+// the runs at each point in turn.
 func (c *cheaper) runs(name string) (levels []*fidelity.Level, means [][]float64) {
 	output := &c.set.Outputs[slices.IndexFunc(c.set.Outputs, func(o samples.Output) bool { return o.Name == name })]
 	for number := 1; number <= slices.Max(c.set.Fidelities); number++ {
@@ -64,7 +68,8 @@ func (c *cheaper) runs(name string) (levels []*fidelity.Level, means [][]float64
 		absent := func(row int) bool { return c.set.Fidelities[row] != number || output.Values[row] == nil }
 		for place, at := range c.Rows {
 			if rows := slices.DeleteFunc(slices.Clone(at), absent); len(rows) > 0 {
-				level.Places, own = append(level.Places, place), append(own, meanOfRuns(method.Pick(output.Values, rows)))
+				level.Places = append(level.Places, place)
+				own = append(own, meanOfRuns(method.Pick(output.Values, rows)))
 			}
 		}
 		if len(own) >= MinSamples {

@@ -61,8 +61,10 @@ func Train(ctx context.Context, all *samples.Set, r recipe.Recipe, o Options) (*
 		return nil, err
 	}
 	j := &job{
-		recipe: r, learners: learners(r), design: described, origins: set.Origins, probes: described.Probes(probeCount(len(described.Axes))),
-		cores: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))), advance: counter(o.Progress, 2*len(set.Outputs)), observe: o.Observe,
+		recipe: r, learners: learners(r), design: described, origins: set.Origins, observe: o.Observe,
+		probes:  described.Probes(probeCount(len(described.Axes))),
+		cores:   semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
+		advance: counter(o.Progress, 2*len(set.Outputs)),
 	}
 	if j.cheaper, err = newCheaper(described, all); err != nil {
 		return nil, err
@@ -79,8 +81,8 @@ func Train(ctx context.Context, all *samples.Set, r recipe.Recipe, o Options) (*
 	}
 
 	m := &model.Model{Points: j.design.Points, Failures: failures, Manifest: manifest.Manifest{
-		Format: manifest.Format, Samples: len(j.design.Rows), Inputs: described.Inputs, Constants: described.Constants, Data: set.Data, Recipe: r,
-		Dependence: described.Dependence,
+		Format: manifest.Format, Samples: len(j.design.Rows), Data: set.Data, Recipe: r,
+		Inputs: described.Inputs, Constants: described.Constants, Dependence: described.Dependence,
 	}}
 	rows, _ := set.Points.Dims()
 	data := &m.Manifest.Data
@@ -95,7 +97,8 @@ func Train(ctx context.Context, all *samples.Set, r recipe.Recipe, o Options) (*
 	return m, nil
 }
 
-// run studies every output, a few at a time. What is wrong with any output's values is found before the first is fitted.
+// run studies every output, a few at a time.
+// What is wrong with any output's values is found before the first is fitted.
 func (j *job) run(ctx context.Context, set *samples.Set) ([]*study, error) {
 	// A scalar's response is large beside its values, and quick to make again when its turn comes.
 	fields := make([]*response, len(set.Outputs))

@@ -20,14 +20,16 @@ const maxDerivatives = 1 << 14
 func checkGradients(set *samples.Set, r recipe.Recipe) error {
 	for _, o := range set.Outputs {
 		if m := r.Method(); o.Gradients != nil && (m == recipe.Kriging || m == recipe.LeastSquares) {
-			return fault.Errorf(fault.InvalidSpec, "output %q: the method %s takes no gradients; use %s, %s or %s, or leave the gradient out",
+			return fault.Errorf(fault.InvalidSpec,
+				"output %q: the method %s takes no gradients; use %s, %s or %s, or leave the gradient out",
 				o.Name, m, recipe.Adaptive, recipe.Polynomial, recipe.WeightedLasso)
 		}
 	}
 	return nil
 }
 
-// readDerivatives returns a response's, along the axes and by sample. Each is the mean over the runs at its point that have it.
+// readDerivatives returns a response's, along the axes and by sample.
+// Each is the mean over the runs at its point that have it.
 func readDerivatives(d *design.Design, r *response) []method.Derivative {
 	var bySample [][]method.Derivative
 	count := 0
@@ -61,7 +63,8 @@ func readDerivatives(d *design.Design, r *response) []method.Derivative {
 	return slices.Concat(method.Pick(bySample, used)...)
 }
 
-// takeGradients gives the response its derivatives. Those that seem to disagree with the values must show in the folds that they help.
+// takeGradients gives the response its derivatives.
+// Those that seem to disagree with the values must show in the folds that they help.
 func (s *study) takeGradients(ctx context.Context, folds []design.Split) error {
 	if s.Gradients == nil || s.spread == 0 {
 		return nil
@@ -72,15 +75,17 @@ func (s *study) takeGradients(ctx context.Context, folds []design.Split) error {
 	if suspects == nil {
 		return nil
 	}
-	rest := slices.DeleteFunc(slices.Clone(all), func(d method.Derivative) bool { return slices.Contains(suspects, d.Axis) })
+	suspect := func(d method.Derivative) bool { return slices.Contains(suspects, d.Axis) }
+	rest := slices.DeleteFunc(slices.Clone(all), suspect)
 	var errors []float64
-	for _, s.derivatives = range [][]method.Derivative{all, rest} {
-		trial := *s
-		trial.learners = s.learners[:1]
-		if err := trial.crossValidate(ctx, folds); err != nil {
+	for _, derivatives := range [][]method.Derivative{all, rest} {
+		s.derivatives = derivatives
+		first := *s
+		first.learners = s.learners[:1]
+		if err := first.crossValidate(ctx, folds); err != nil {
 			return err
 		}
-		errors = append(errors, trial.memberError(0, trial.folds))
+		errors = append(errors, first.memberError(0, first.folds))
 	}
 	const clearGain = 0.8
 	if errors[0] < clearGain*errors[1] {

@@ -66,5 +66,6 @@ func piledUp(values []float64) bool {
 	if len(counts) < 2 || counts[0] < fewest || float64(counts[0]) < leastShare*float64(len(values)) {
 		return false
 	}
-	return !slices.ContainsFunc(counts[1:min(1+compared, len(counts)-1)], func(count int) bool { return farMore*count > counts[0] })
+	next := counts[1:min(1+compared, len(counts)-1)]
+	return !slices.ContainsFunc(next, func(count int) bool { return farMore*count > counts[0] })
 }

@@ -70,7 +70,8 @@ func (s *study) curves(tests []heldOut) (actual, predicted *mat.Dense) {
 	}
 	predicted.Mul(scores, s.reduction.Modes.Slice(0, rank, 0, len(s.Columns)))
 	low, high := s.limits.Range()
-	predicted.Apply(func(_, c int, v float64) float64 { return min(max(v+s.reduction.Offset[c], low), high) }, predicted)
+	offset := s.reduction.Offset
+	predicted.Apply(func(_, c int, v float64) float64 { return min(max(v+offset[c], low), high) }, predicted)
 	return actual, predicted
 }
 

@@ -12,7 +12,8 @@ import (
 // align adds a learner to the blend of a curve whose feature seems to move. The folds then show whether it helps.
 func (s *study) align() error {
 	positions, m := motion.Positions(s.Output), s.recipe.Method()
-	if positions == nil || s.spread == 0 || s.lifted != nil || s.reduction.Modes == nil || m != recipe.Adaptive && m != recipe.Kriging {
+	hasKriging := m == recipe.Adaptive || m == recipe.Kriging
+	if !hasKriging || positions == nil || s.spread == 0 || s.lifted != nil || s.reduction.Modes == nil {
 		return nil
 	}
 	feature := motion.Find(positions, s.first, s.values)

@@ -32,23 +32,34 @@ func noteOutputs(studies []*study) []manifest.Note {
 			return ""
 		}
 	}
-	note("ConstantOutput", "Modelled as constants because they do not vary: %s.", named(func(s *study) bool { return s.output.Constant }))
-	note("NullSpace", "Part of the variation lies in the null space of the Gram matrix, where the error does not show and predictions may be wrong: %s. "+
-		"If that part matters, add the mass matrix.", named(func(s *study) bool { return s.reduction != nil && s.reduction.Unseen > 0.01 }))
-	note("NoSkill", "The model predicts no better than the samples' mean: %s. An input may be missing, or the runs too few.",
+	note("ConstantOutput", "Modelled as constants because they do not vary: %s.",
+		named(func(s *study) bool { return s.output.Constant }))
+	note("NullSpace", "Part of the variation lies in the null space of the Gram matrix, where the error "+
+		"does not show and predictions may be wrong: %s. If that part matters, add the mass matrix.",
+		named(func(s *study) bool { return s.reduction != nil && s.reduction.Unseen > 0.01 }))
+	note("NoSkill", "The model predicts no better than the samples' mean: %s. "+
+		"An input may be missing, or the runs too few.",
 		named(func(s *study) bool { return s.output.NoSkill() }))
-	note("FoundLimit", "Many runs sit exactly on one value and none passes it, so no prediction will: %s. If it can be passed, declare wider limits.",
+	note("FoundLimit", "Many runs sit exactly on one value and none passes it, so no prediction will: %s. "+
+		"If it can be passed, declare wider limits.",
 		(*study).foundLimits)
-	note("Outlier", "One run makes up most of the error of: %s. It was kept. If it failed, remove it or list its value as missing.", (*study).outlier)
-	note("BadGradient", "Derivatives that disagree with the values were not used: %s. Check their signs and units.", func(s *study) string {
-		if s.disagreeing == nil {
-			return ""
-		}
-		return fmt.Sprintf("%s (along %s)", s.Name, samples.List(s.disagreeing))
-	})
-	note("UnusedFidelity", "The runs of lower fidelity were not used, since they did not help to predict held-out runs of: %s.",
+	note("Outlier", "One run makes up most of the error of: %s. "+
+		"It was kept. If it failed, remove it or list its value as missing.",
+		(*study).outlier)
+	note("BadGradient", "Derivatives that disagree with the values were not used: %s. Check their signs and units.",
+		(*study).badGradients)
+	note("UnusedFidelity", "The runs of lower fidelity were not used, "+
+		"since they did not help to predict held-out runs of: %s.",
 		named(func(s *study) bool { return s.cheaper != nil && s.spread > 0 && s.lifted == nil }))
 	return notes
+}
+
+// badGradients describes the derivatives that were not used.
+func (s *study) badGradients() string {
+	if s.disagreeing == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s (along %s)", s.Name, samples.List(s.disagreeing))
 }
 
 // foundLimits describes the limits that were not declared.

@@ -13,7 +13,8 @@ import (
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// problem returns the given samples of a response as a learner takes them. It has nothing of the others, so that they can test the fit.
+// problem returns the given samples of a response as a learner takes them.
+// It has nothing of the others, so that they can test the fit.
 func (j *job) problem(r *response, samples []int) (*method.Problem, error) {
 	runs := j.runsAt(r, samples)
 	p := &method.Problem{
@@ -73,7 +74,8 @@ func (j *job) runsAt(r *response, samples []int) method.Runs {
 	return runs
 }
 
-// learn fits a learner to the given samples, on one of the job's cores. Starts are nil for all but the fit that is kept.
+// learn fits a learner to the given samples, on one of the job's cores.
+// Starts are nil for all but the fit that is kept.
 func (j *job) learn(
 	ctx context.Context, l method.Learner, r *response, samples []int, starts []any,
 ) (*method.Predictor, error) {

@@ -23,7 +23,7 @@ const MinSamples = 6
 const largestSize = 1e140
 
 // response is one output at the distinct points where it has a value. Its
-// samples are numbered by their places in points.
+// samples are numbered by their indices in points.
 type response struct {
 	*samples.Output
 	// points are the design's points that have a value.
@@ -77,7 +77,8 @@ func newResponse(d *design.Design, output *samples.Output, others ...[]float64) 
 		}
 	}
 	if len(r.points) < MinSamples {
-		return nil, fault.Errorf(fault.TooFewSamples, "too few samples: there are %d distinct points; a model needs %d, and an error bound %d",
+		return nil, fault.Errorf(fault.TooFewSamples,
+			"too few samples: there are %d distinct points; a model needs %d, and an error bound %d",
 			len(r.points), MinSamples, bound.MinDraws)
 	}
 	r.designed = method.Pick(d.Designed, r.points)
@@ -126,7 +127,8 @@ func withoutCopies(runs [][]float64) [][]float64 {
 	return method.Pick(runs, method.Spaced(len(runs), len(runs)/copies))
 }
 
-// meanOfRuns returns the mean of some runs' results. It is the same whatever their order, and however often all are copied.
+// meanOfRuns returns the mean of some runs' results.
+// It is the same whatever their order, and however often all are copied.
 func meanOfRuns(runs [][]float64) []float64 {
 	runs = withoutCopies(runs)
 	mean := make([]float64, len(runs[0]))
@@ -179,19 +181,19 @@ func (r *response) drawn() []int {
 }
 
 func (r *response) measureSpread() float64 {
-	places := r.drawn()
-	if len(places) < bound.MinDraws {
-		places = method.All(len(r.points))
+	indices := r.drawn()
+	if len(indices) < bound.MinDraws {
+		indices = method.All(len(r.points))
 	}
-	mean := method.Standardize(method.Rows(r.values, places)).Center
-	distances := make([]float64, len(places))
-	for j, i := range places {
+	mean := method.Standardize(method.Rows(r.values, indices)).Center
+	distances := make([]float64, len(indices))
+	for j, i := range indices {
 		for _, one := range r.runs[i] {
 			distances[j] = math.Hypot(distances[j], one.distance(mean))
 		}
 		distances[j] /= math.Sqrt(float64(len(r.runs[i])))
 	}
-	return floats.Norm(distances, 2) / math.Sqrt(float64(len(places)))
+	return floats.Norm(distances, 2) / math.Sqrt(float64(len(indices)))
 }
 
 func (r run) distance(predicted []float64) float64 {

@@ -43,7 +43,8 @@ func (j *job) study(ctx context.Context, r *response) (*study, error) {
 	dealt := j.design.Deal(r.points)
 	s := &study{job: j, response: r, learners: j.learners, units: dealt.Units, scattered: dealt.Scattered()}
 	s.output = manifest.Output{
-		Name: r.Name, Width: len(r.Columns), Samples: len(r.points), LeftOut: r.leftOut, Constant: r.spread == 0, Limits: r.limits,
+		Name: r.Name, Width: len(r.Columns), Samples: len(r.points), LeftOut: r.leftOut,
+		Constant: r.spread == 0, Limits: r.limits,
 		Error: manifest.Error{Confidence: j.recipe.ConfidenceOrDefault(), Spread: r.spread},
 	}
 	if r.spread == 0 {

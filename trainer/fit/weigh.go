@@ -11,8 +11,9 @@ import (
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// weigh finds the weights of the fits to all samples, and blends each fold's members in the same way without its own tests.
-// A posterior deviation that is far above a learner's held-out error, as a polynomial's may be in a tail, is added to that.
+// weigh finds the weights of the fits to all samples, and blends each fold's members in the same way without
+// its own tests. A posterior deviation that is far above a learner's held-out error, as a polynomial's may
+// be in a tail, is added to that.
 func (s *study) weigh(posteriors []float64) {
 	products := func(fits []*method.Predictor, without *fold) (all []blend.Products) {
 		for _, f := range s.folds {
@@ -35,7 +36,8 @@ func (s *study) weigh(posteriors []float64) {
 	}
 	s.weights = blend.Weights(all, len(s.members))
 	for _, f := range s.folds {
-		f.weights, f.predicted = blend.Weights(products(f.predictors(), f), len(f.members)), mat.NewDense(len(f.Test), s.rank(), nil)
+		f.weights = blend.Weights(products(f.predictors(), f), len(f.members))
+		f.predicted = mat.NewDense(len(f.Test), s.rank(), nil)
 		for k, m := range f.members {
 			kernel.Axpy(f.weights[k], m.predicted.RawMatrix().Data, f.predicted.RawMatrix().Data)
 		}
@@ -61,7 +63,8 @@ func (s *study) progress(f *fold, fits []*method.Predictor) []float64 {
 	return ratios
 }
 
-// products returns the mean products of the members' residuals, each times its scale, in each independent unit of a fold's tests.
+// products returns the mean products of the members' residuals, each times its scale, in each
+// independent unit of a fold's tests.
 func (s *study) products(f *fold, scales []float64) []blend.Products {
 	var all []blend.Products
 	ofUnit, sizes, residuals := map[int]blend.Products{}, map[int]float64{}, mat.NewDense(len(f.members), s.rank(), nil)

@@ -14,7 +14,7 @@ import (
 const maxDegree = 40
 
 // trainedRange returns where the model is trained to answer: up to each end of
-// the law that the samples come near, and elsewhere a margin beyond the samples.
+// the distribution that the samples come near, and elsewhere a margin beyond the samples.
 func trainedRange(in *manifest.Input, c column) recipe.Interval {
 	var support recipe.Interval
 	support.Min, support.Max = law.Of(in).Support()
@@ -61,7 +61,8 @@ func highestDegree(in *manifest.Input, c column, found coverage) int {
 		return levelsDegree(c)
 	}
 	l := law.Of(in)
-	return observedDegree(l.Family(levelsDegree(c)), l.Measure(), law.Standardize(in, c.min()), law.Standardize(in, c.max()))
+	low, high := law.Standardize(in, c.min()), law.Standardize(in, c.max())
+	return observedDegree(l.Family(levelsDegree(c)), l.Measure(), low, high)
 }
 
 // levelsDegree returns the highest degree that an input's distinct values can determine.

@@ -80,13 +80,13 @@ func (c column) rounded() bool {
 		c.max()-c.min() < mostlyFilled*digit*float64(len(c.levels)) && floats.Min(c.counts) < floats.Max(c.counts)
 }
 
-// fewLevels reports whether the input has too few steps for the shape of a named law to show.
+// fewLevels reports whether the input has too few steps for the shape of a named distribution to show.
 func (c column) fewLevels() bool {
 	const maxLevels = 32
 	return len(c.levels) <= maxLevels && (c.discrete || 2*len(c.levels) <= len(c.sorted))
 }
 
-// distance returns Kolmogorov's distance between the samples and a law. Tied
+// distance returns Kolmogorov's distance between the samples and a distribution. Tied
 // values count at the middle of their step, so that rounding adds nothing.
 func (c column) distance(l law.Law) float64 {
 	// The distance is only ever compared with thresholds far above what skipping levels can hide.
@@ -101,7 +101,7 @@ func (c column) distance(l law.Law) float64 {
 	return distance
 }
 
-// criticalDistance returns the distance that samples of a law exceed with at most
+// criticalDistance returns the distance that samples of a distribution exceed with at most
 // the given probability, by the Dvoretzky-Kiefer-Wolfowitz inequality.
 func (c column) criticalDistance(probability float64) float64 {
 	return math.Sqrt(math.Log(2/probability) / (2 * c.size()))

@@ -9,17 +9,17 @@ import (
 	"example.com/surrogate-operator/model/manifest"
 )
 
-// falseAlarm is the probability that independent draws from the right laws get one kind of note.
+// falseAlarm is the probability that independent draws from the right distributions get one kind of note.
 const falseAlarm = 1e-3
 
-// coverage is how the samples of an input compare with its declared law.
+// coverage is how the samples of an input compare with its declared distribution.
 type coverage struct {
-	// share is the law's probability between the extreme samples, and distance is Kolmogorov's.
+	// share is the distribution's probability between the extreme samples, and distance is Kolmogorov's.
 	share, distance  float64
 	corner, mismatch bool
 }
 
-// cover compares the samples with the declared law of one of so many inputs.
+// cover compares the samples with the declared distribution of one of so many inputs.
 func cover(in *manifest.Input, c column, inputs int) coverage {
 	l := law.Of(in)
 	found := coverage{share: l.CDF(c.max()) - l.CDF(c.min()), distance: c.distance(l)}
@@ -32,10 +32,11 @@ func cover(in *manifest.Input, c column, inputs int) coverage {
 	return found
 }
 
-// checkSupport refuses samples that the declared law rules out.
+// checkSupport refuses samples that the declared distribution rules out.
 func checkSupport(in *manifest.Input, c column) error {
 	if i := slices.IndexFunc(c.levels, func(x float64) bool { return x != math.Trunc(x) }); i >= 0 && in.Whole {
-		return fault.Errorf(fault.InvalidSamples, "input %q is declared an integer, but a run has %g; correct the run, or declare it uniform",
+		return fault.Errorf(fault.InvalidSamples,
+			"input %q is declared an integer, but a run has %g; correct the run, or declare it uniform",
 			in.Name, c.levels[i])
 	}
 	from, to := law.Reach(in)

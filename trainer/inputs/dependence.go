@@ -33,7 +33,9 @@ type link struct {
 }
 
 // dependence returns the groups of dependent inputs, and lists how the samples depend on each other, strongest first.
-func dependence(inputs []manifest.Input, columns []column, declared []recipe.Correlation) ([]manifest.Group, []string, error) {
+func dependence(
+	inputs []manifest.Input, columns []column, declared []recipe.Correlation,
+) ([]manifest.Group, []string, error) {
 	links := slices.Concat(pairs(inputs, columns), constraints(columns))
 	findings := make([]string, len(links))
 	for k, l := range links {
@@ -97,7 +99,7 @@ func standardize(values []float64) {
 }
 
 // pairs links the inputs whose ranks are related both beyond chance and enough to matter, strongest first.
-// It holds for any laws, and allows for the number of tests that it makes.
+// It holds for any distributions, and allows for the number of tests that it makes.
 func pairs(inputs []manifest.Input, columns []column) []link {
 	const material, rankKurtosis = 0.1, 1.8
 	// A design that fills the space leaves patterns in its pairs, though it stands for independent inputs: a maximin
@@ -105,7 +107,7 @@ func pairs(inputs []manifest.Input, columns []column) []link {
 	// half of a score's variance. A monotone one always counts, since Latin hypercubes are also correlated on purpose.
 	const materialByDesign = math.Sqrt2 / 2
 	// To miss a correlation spoils every figure, and to see a false one only joins two inputs' indices.
-	// But a user who declares two laws and no correlation has said that there is none.
+	// But a user who declares two distributions and no correlation has said that there is none.
 	const falseCorrelation = 10 * falseAlarm
 	d := len(columns)
 	if d < 2 {
@@ -154,13 +156,14 @@ func pairs(inputs []manifest.Input, columns []column) []link {
 		links = append(links, l)
 	}
 	slices.SortFunc(links, func(p, q link) int {
-		return cmp.Or(cmp.Compare(strength[[2]int(q.inputs)], strength[[2]int(p.inputs)]), slices.Compare(p.inputs, q.inputs))
+		byStrength := cmp.Compare(strength[[2]int(q.inputs)], strength[[2]int(p.inputs)])
+		return cmp.Or(byStrength, slices.Compare(p.inputs, q.inputs))
 	})
 	return links
 }
 
-// stratified reports whether an input follows a named law far more evenly than random draws do, as in a Latin hypercube
-// or a low-discrepancy sequence. A constraint that cuts points out of such a design spoils that.
+// stratified reports whether an input follows a named distribution far more evenly than random draws do, as in a Latin
+// hypercube or a low-discrepancy sequence. A constraint that cuts points out of such a design spoils that.
 func stratified(in *manifest.Input, c column) bool {
 	return in.Empirical == nil && c.distance(law.Of(in))*math.Sqrt(c.size()) < joint.Stratified
 }

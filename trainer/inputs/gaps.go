@@ -13,7 +13,8 @@ func (c column) gaps() []recipe.Interval {
 	if c.discrete || c.fewLevels() || c.stepped() {
 		return nil
 	}
-	// The spacings of random draws are exponential, so a ratio to the mean of k of them is passed with the chance (1 + r/k)^-k.
+	// The spacings of random draws are exponential, so a ratio to the mean of k of them is
+	// passed with the chance (1 + r/k)^-k.
 	ratio := 2 * neighbours * (math.Pow(certain/c.size(), -1.0/(2*neighbours)) - 1)
 	var gaps []recipe.Interval
 	for i, x := neighbours, c.levels; i+1+neighbours < len(x); i++ {

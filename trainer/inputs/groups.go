@@ -20,7 +20,9 @@ const largestCopula = 32
 
 // groups returns the sets of dependent inputs, from the declared correlations and the links that the samples show.
 // What is declared stands, whatever the samples do: a design may well fill the whole box.
-func groups(inputs []manifest.Input, columns []column, links []link, correlations []recipe.Correlation) ([]manifest.Group, error) {
+func groups(
+	inputs []manifest.Input, columns []column, links []link, correlations []recipe.Correlation,
+) ([]manifest.Group, error) {
 	declared, err := joint.Declare(inputs, correlations)
 	if err != nil {
 		return nil, fault.Errorf(fault.InvalidSpec, "%w", err)
@@ -42,7 +44,8 @@ func groups(inputs []manifest.Input, columns []column, links []link, correlation
 		for _, i := range members {
 			g.Inputs = append(g.Inputs, inputs[i].Name)
 		}
-		if k := slices.IndexFunc(declared, func(d manifest.Group) bool { return slices.Equal(d.Inputs, g.Inputs) }); k >= 0 {
+		same := func(d manifest.Group) bool { return slices.Equal(d.Inputs, g.Inputs) }
+		if k := slices.IndexFunc(declared, same); k >= 0 {
 			all = append(all, declared[k])
 			continue
 		}
@@ -79,8 +82,9 @@ func normalScores(columns []column, members []int) *mat.Dense {
 // gaussian reports whether a Gaussian copula fits some inputs: whether they are continuous and under no
 // constraint, and their normal scores show no dependence once their correlation is taken out.
 func gaussian(inputs []manifest.Input, columns []column, members []int, links []link, scores *mat.Dense) bool {
-	if slices.ContainsFunc(members, func(k int) bool { return columns[k].fewLevels() || inputs[k].Law.Categorical != nil }) ||
-		slices.ContainsFunc(links, func(l link) bool { return l.exact && slices.Contains(members, l.inputs[0]) }) {
+	stepped := func(k int) bool { return columns[k].fewLevels() || inputs[k].Law.Categorical != nil }
+	constrains := func(l link) bool { return l.exact && slices.Contains(members, l.inputs[0]) }
+	if slices.ContainsFunc(members, stepped) || slices.ContainsFunc(links, constrains) {
 		return false
 	}
 	var factor mat.Cholesky

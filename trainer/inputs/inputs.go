@@ -49,7 +49,7 @@ type Marginal struct {
 	TailChance float64
 }
 
-// Describe chooses a law for each input that has none, and checks the samples against those that are declared.
+// Describe chooses a distribution for each input that has none, and checks the samples against those that are declared.
 // Each grouping gives the same number to points that were not drawn independently.
 func Describe(runs *Runs, groupings ...[]int) (Description, error) {
 	var (
@@ -68,14 +68,15 @@ func Describe(runs *Runs, groupings ...[]int) (Description, error) {
 			continue
 		}
 		c := newColumn(v, drawn, groupings)
-		var laws *contest
+		var named *contest
 		if v.Law == (recipe.Law{}) && !c.fewLevels() {
-			laws = newContest(c)
+			named = newContest(c)
 		}
-		d.Columns, columns, contests = append(d.Columns, k), append(columns, c), append(contests, laws)
+		d.Columns, columns, contests = append(d.Columns, k), append(columns, c), append(contests, named)
 	}
 	if len(columns) == 0 {
-		return Description{}, fault.Errorf(fault.TooFewSamples, "no input varies: all the rows are at one point; add runs at other values of the inputs")
+		return Description{}, fault.Errorf(fault.TooFewSamples,
+			"no input varies: all the rows are at one point; add runs at other values of the inputs")
 	}
 	for n, chance := range normalChances(contests) {
 		v, c := &runs.Values[d.Columns[n]], columns[n]
@@ -111,18 +112,21 @@ func Describe(runs *Runs, groupings ...[]int) (Description, error) {
 			corner = append(corner, fmt.Sprintf("%s from %.6g to %.6g (%.2g%% of its distribution)", in.Name, c.min(),
 				c.max(), 100*found.share))
 		case found.mismatch:
-			unusual = append(unusual, fmt.Sprintf("%s (%s, off by %.0f%% in probability)", in.Name, in.Law.Name(), 100*found.distance))
+			unusual = append(unusual, fmt.Sprintf("%s (%s, off by %.0f%% in probability)",
+				in.Name, in.Law.Name(), 100*found.distance))
 		}
 		if v.Law.Categorical == nil {
 			in.Range = trainedRange(&in, all)
 		}
-		d.Inputs, d.Marginals, degrees = append(d.Inputs, in), append(d.Marginals, marginal), append(degrees, highestDegree(&in, all, found))
+		d.Inputs, d.Marginals = append(d.Inputs, in), append(d.Marginals, marginal)
+		degrees = append(degrees, highestDegree(&in, all, found))
 	}
 	d.Coordinates = law.CoordinatesOf(d.Inputs)
 	d.Axes = newAxes(d.Coordinates, degrees)
 	// An input that never varied is no part of the model, and nor are its correlations.
 	correlations := slices.DeleteFunc(slices.Clone(runs.Correlations), func(c recipe.Correlation) bool {
-		return slices.ContainsFunc(d.Constants, func(k manifest.Constant) bool { return slices.Contains(c.Inputs, k.Name) })
+		correlated := func(k manifest.Constant) bool { return slices.Contains(c.Inputs, k.Name) }
+		return slices.ContainsFunc(d.Constants, correlated)
 	})
 	groups, related, err := dependence(d.Inputs, columns, correlations)
 	if err != nil {
@@ -134,7 +138,8 @@ func Describe(runs *Runs, groupings ...[]int) (Description, error) {
 		"and the bound holds only there: %s.", corner)
 	d.note("LawMismatch", "The samples do not follow the declared distribution: %s. "+
 		"The bound holds for inputs drawn as the samples were.", unusual)
-	d.note("DependentInputs", "The inputs do not vary independently: %s. The bound holds for points that are related in the same way, "+
+	d.note("DependentInputs", "The inputs do not vary independently: %s. "+
+		"The bound holds for points that are related in the same way, "+
 		"and Sobol indices are given for each group of dependent inputs.", related)
 	return d, nil
 }

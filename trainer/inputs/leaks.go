@@ -18,12 +18,15 @@ func Leaks(set *samples.Set) []manifest.Note {
 		if output.Columns != nil || len(set.Inputs) < 2 {
 			continue
 		}
-		rows := slices.DeleteFunc(method.All(len(output.Values)), func(row int) bool { return output.Values[row] == nil })
+		failed := func(row int) bool { return output.Values[row] == nil }
+		rows := slices.DeleteFunc(method.All(len(output.Values)), failed)
+		y := func(row int) float64 { return output.Values[row][0] }
 		for k, input := range set.Inputs {
-			x, y := func(row int) float64 { return set.Points.At(row, k) }, func(row int) float64 { return output.Values[row][0] }
+			x := func(row int) float64 { return set.Points.At(row, k) }
 			// The first rows rule out nearly every pair.
 			const few = 16
-			if input.Law.Categorical == nil && monotone(rows[:min(few, len(rows))], x, y, 0) && monotone(rows, x, y, minSteps) {
+			first := rows[:min(few, len(rows))]
+			if input.Law.Categorical == nil && monotone(first, x, y, 0) && monotone(rows, x, y, minSteps) {
 				found = append(found, fmt.Sprintf("%s gives %s", input.Name, output.Name))
 			}
 		}
@@ -42,8 +45,9 @@ const minSteps = 10
 func monotone(rows []int, x, y func(row int) float64, steps int) bool {
 	rows = slices.Clone(rows)
 	for _, sign := range []float64{1, -1} {
-		slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(x(a), x(b)), cmp.Compare(sign*y(a), sign*y(b))) })
-		if !slices.IsSortedFunc(rows, func(a, b int) int { return cmp.Compare(sign*y(a), sign*y(b)) }) {
+		byY := func(a, b int) int { return cmp.Compare(sign*y(a), sign*y(b)) }
+		slices.SortFunc(rows, func(a, b int) int { return cmp.Or(cmp.Compare(x(a), x(b)), byY(a, b)) })
+		if !slices.IsSortedFunc(rows, byY) {
 			continue
 		}
 		changes, explained := 0, 0

@@ -18,7 +18,8 @@ func categories(v *Values, drawn column) (manifest.Input, error) {
 	const maxLevels = 1024
 	if len(v.Levels) > maxLevels {
 		return manifest.Input{}, fault.Errorf(fault.LimitExceeded,
-			"input %q has %d levels, and a category can have %d; if it only labels the runs, leave it out of the inputs",
+			"input %q has %d levels, and a category can have %d; "+
+				"if it only labels the runs, leave it out of the inputs",
 			v.Name, len(v.Levels), maxLevels)
 	}
 	weights := make([]float64, len(v.Law.Categorical.Levels))
@@ -29,11 +30,12 @@ func categories(v *Values, drawn column) (manifest.Input, error) {
 	return law.Categories(v.Name, v.Law.Categorical, weights), nil
 }
 
-// levels returns the law of an input with few levels, on a logarithmic scale if that spaces them much more evenly.
-// It is on the levels alone only if the input is discrete. Otherwise they stand for the range between them.
+// levels returns the distribution of an input with few levels, on a logarithmic scale if that spaces them much more
+// evenly. It is on the levels alone only if the input is discrete. Otherwise they stand for the range between them.
 func levels(name string, c column) manifest.Input {
 	in := manifest.Input{Name: name}
-	in.Log = logarithms(c) != nil && 3*unevenness(c.levels, math.Log) < unevenness(c.levels, func(x float64) float64 { return x })
+	linear := func(x float64) float64 { return x }
+	in.Log = logarithms(c) != nil && 3*unevenness(c.levels, math.Log) < unevenness(c.levels, linear)
 	span := &recipe.Interval{Min: c.min(), Max: c.max()}
 	even := recipe.Law{Uniform: span}
 	if in.Log {
@@ -62,7 +64,7 @@ func balanced(counts []float64) bool {
 	return distuv.ChiSquared{K: float64(len(counts) - 1)}.Survival(statistic) > falseAlarm
 }
 
-// spread returns the quantiles of the law that gives each gap between levels the mean count of its two ends.
+// spread returns the quantiles of the distribution that gives each gap between levels the mean count of its two ends.
 func spread(c column) []float64 {
 	below := make([]float64, len(c.levels))
 	for i := range below[1:] {

@@ -93,7 +93,8 @@ func newValues(input samples.Input, values []float64) Values {
 	return v
 }
 
-// gather makes one level of each tight cluster of values, as a solver leaves when it only approaches the values that it is set.
+// gather makes one level of each tight cluster of values, as a solver leaves when it only
+// approaches the values that it is set.
 func (v *Values) gather() {
 	// The clusters are so many times further apart than they are wide.
 	const apart = 20
@@ -137,16 +138,17 @@ func whole(values []float64) bool {
 
 // copies reports whether two inputs have the same levels in the same order, or in the opposite one.
 func (v *Values) copies(other *Values) bool {
-	last := len(v.Levels) - 1
+	opposite := func(a, b int) bool { return a+b == len(v.Levels)-1 }
 	return len(other.Levels) == len(v.Levels) &&
-		(slices.Equal(v.Codes, other.Codes) || slices.EqualFunc(v.Codes, other.Codes, func(a, b int) bool { return a == last-b }))
+		(slices.Equal(v.Codes, other.Codes) || slices.EqualFunc(v.Codes, other.Codes, opposite))
 }
 
 // FewCategories is the number of levels from which a column of labels names the runs of a study, and
 // no longer the choices that its user has.
 const FewCategories = 20
 
-// fixedBy reports whether the input is a copy of a discrete one, or a property of a category, as a material's density is.
+// fixedBy reports whether the input is a copy of a discrete one, or a property of a
+// category, as a material's density is.
 func (v *Values) fixedBy(other *Values) bool {
 	if !other.Discrete || other.Law.Categorical == nil || len(other.Levels) >= FewCategories {
 		return other.Discrete && v.copies(other)
@@ -183,7 +185,8 @@ func (r *Runs) drawn() []int {
 	all := method.All(len(r.Rows))
 	drawn := slices.DeleteFunc(slices.Clone(all), func(p int) bool { return r.Designed[p] })
 	hidden := func(v Values) bool {
-		return len(v.Levels) > 1 && !slices.ContainsFunc(drawn, func(p int) bool { return v.Codes[p] != v.Codes[drawn[0]] })
+		differs := func(p int) bool { return v.Codes[p] != v.Codes[drawn[0]] }
+		return len(v.Levels) > 1 && !slices.ContainsFunc(drawn, differs)
 	}
 	if len(drawn) < enough || slices.ContainsFunc(r.Values, hidden) {
 		return all

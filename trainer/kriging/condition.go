@@ -58,8 +58,9 @@ func (l *learner) reach(h *hypothesis) float64 {
 	return method.Reach(math.Sqrt(l.heldOutError(h)/float64(l.size)), leastReach)
 }
 
-// condition sets a kernel's nugget, mean and coefficients, for the values at its centres. Samples that never met in a block
-// can contradict each other, as on either side of a jump, so it raises the nugget for as long as that makes them all more likely.
+// condition sets a kernel's nugget, mean and coefficients, for the values at its centres. Samples that never
+// met in a block can contradict each other, as on either side of a jump, so it raises the nugget for as long as
+// that makes them all more likely.
 func (l *learner) condition(k *model.Kernel, nugget float64, values *mat.Dense) {
 	const growth = 8
 	c := k.Covariance()
@@ -89,8 +90,8 @@ func (l *learner) condition(k *model.Kernel, nugget float64, values *mat.Dense) 
 	}
 }
 
-// nystrom returns the coefficients of the centres that best fit all the samples (rows), which it takes a part at a time.
-// What the centres cannot represent counts as noise.
+// nystrom returns the coefficients of the centres that best fit all the samples (rows), which it takes a part at a
+// time. What the centres cannot represent counts as noise.
 func nystrom(c *gp.Covariance, nugget float64, points, values *mat.Dense) *mat.Dense {
 	const part = 1024
 	centres, size := gp.NewPosterior(c, leastNugget), c.Size()

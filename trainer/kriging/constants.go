@@ -4,7 +4,8 @@ package kriging
 
 // Sizes.
 const (
-	// The hyperparameters are learned from at most mostSamples, in blocks of at most blockSize, and from a field's first mostModes.
+	// The hyperparameters are learned from at most mostSamples, in blocks of at most blockSize, and
+	// from a field's first mostModes.
 	mostSamples, blockSize, mostModes = 1280, 400, 8
 	// Past mostExact samples, a process has only sparseCentres, which makes its cost linear in the samples.
 	mostExact, sparseCentres = 2048, 1536
@@ -18,10 +19,12 @@ const (
 // A structure is kept if it raises the log evidence by its price. A ridge's and the warps' are for each input.
 const transformPrice, gaussianPrice, ridgePrice, warpPrice, stepPrice = 3, 5, 1, 0.5, 10
 
-// The optimiser takes at most mostIterations, renews its Hessian every so many, and moves no parameter by more than longestStep.
+// The optimiser takes at most mostIterations, renews its Hessian every so many, and moves no
+// parameter by more than longestStep.
 const mostIterations, renewal, longestStep = 18, 6, 2
 
-// After patience iterations, it gives up on a structure if optimism times a step's promised gain would not pay its price.
+// After patience iterations, it gives up on a structure if optimism times a step's
+// promised gain would not pay its price.
 const patience, optimism = 2, 6
 
 // The priors' deviations: between the inputs' log lengths in each form, between the log odds of their shares,

@@ -72,7 +72,8 @@ func (l *learner) release() {
 	}
 }
 
-// split halves the rows along their widest coordinate until each part is small enough for a block. Neighbours, which tell most of the lengths, stay together.
+// split halves the rows along their widest coordinate until each part is small enough for a block.
+// Neighbours, which tell most of the lengths, stay together.
 func split(points *mat.Dense, rows []int) [][]int {
 	if len(rows) <= blockSize {
 		return [][]int{rows}

@@ -11,7 +11,8 @@ import (
 	"example.com/surrogate-operator/model/gp"
 )
 
-// block is some of the samples, with the memory for their marginal likelihood. The likelihood of all is the product of the blocks'.
+// block is some of the samples, with the memory for their marginal likelihood.
+// The likelihood of all is the product of the blocks'.
 type block struct {
 	// points and values have a column for each sample.
 	points, values *mat.Dense
@@ -183,12 +184,14 @@ func (b *block) sensitivities(m motions, weights []float64) (byParameter, byValu
 	return byParameter, byValue, byShare
 }
 
-// moveRadial sets the derivatives in each sample's own values, and what the others' motion adds to those in the parameters.
+// moveRadial sets the derivatives in each sample's own values, and what the others' motion
+// adds to those in the parameters.
 func (b *block) moveRadial(byOthers, byValue *mat.Dense, m motions, weights []float64) {
 	c, features := &b.covariance, len(b.covariance.Features)
 	// The operands are the weights, their product with each feature, and then a pair like that for each parameter.
 	pair := func(p int) int { return 1 + features + 2*(p-m.starts[0]) }
-	operands, images := b.operands.Matrix(pair(m.starts[features]), b.size()), b.images.Matrix(pair(m.starts[features]), b.size())
+	rows := pair(m.starts[features])
+	operands, images := b.operands.Matrix(rows, b.size()), b.images.Matrix(rows, b.size())
 	operands.SetRow(0, weights)
 	for k := range features {
 		kernel.MulTo(operands.RawRowView(1+k), weights, c.Values(k))

@@ -10,7 +10,8 @@ import (
 	"example.com/surrogate-operator/internal/kernel"
 )
 
-// minimise lowers the hypothesis's cost by damped Newton steps. It gives up once the cost is unlikely to get below the goal.
+// minimise lowers the hypothesis's cost by damped Newton steps.
+// It gives up once the cost is unlikely to get below the goal.
 //
 // The Hessian is the average information, which needs no trace of a product of matrices.
 // It is renewed every few steps, and corrected by the BFGS formula after each.

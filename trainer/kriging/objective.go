@@ -91,7 +91,8 @@ func (l *learner) evaluate(h *hypothesis) {
 		b.solve(values)
 		logDeterminant, logSlopes = logDeterminant+b.logDeterminant, logSlopes+logSlope
 	}
-	if cost := (float64(l.size)*math.Log(l.scale())+logDeterminant)/2 - logSlopes + h.penalty(nil, nil); !math.IsNaN(cost) {
+	cost := (float64(l.size)*math.Log(l.scale())+logDeterminant)/2 - logSlopes + h.penalty(nil, nil)
+	if !math.IsNaN(cost) {
 		h.cost, l.evaluated = cost, h
 	}
 }
@@ -142,7 +143,8 @@ func (l *learner) differentiate(h *hypothesis, hessian *mat.Dense) []float64 {
 		kernel.Mirror(products)
 		along := products.RawRowView(count)
 		for p, curvature := range curvatures {
-			row := floats.AddScaledTo(hessian.RawRowView(p), products.RawRowView(p)[:count], -along[p]/along[count], along[:count])
+			row := hessian.RawRowView(p)
+			floats.AddScaledTo(row, products.RawRowView(p)[:count], -along[p]/along[count], along[:count])
 			floats.Scale(float64(l.size)/(2*along[count]), row)
 			row[p] += curvature
 		}

@@ -13,7 +13,8 @@ import (
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// Each of these returns a copy of a hypothesis with one more structure, not yet optimised, or nil if there is none to try.
+// Each of these returns a copy of a hypothesis with one more structure, not yet optimised,
+// or nil if there is none to try.
 
 func (l *learner) withTransform(h *hypothesis) *hypothesis {
 	if l.transform.width == 0 || h.transformed {
@@ -47,7 +48,8 @@ func (l *learner) withWarps(h *hypothesis) *hypothesis {
 	return rival
 }
 
-// withRidge adds a feature along the direction in which the posterior mean varies most, apart from the ridges that it has.
+// withRidge adds a feature along the direction in which the posterior mean varies most,
+// apart from the ridges that it has.
 func (l *learner) withRidge(h *hypothesis) *hypothesis {
 	ridge := shape{radial: l.radial, rate: math.Inf(-1)}
 	rival := h.clone()
@@ -136,8 +138,10 @@ func (l *learner) withStep(h *hypothesis) *hypothesis {
 		slopes, below := steepness(new(s.feature()), scratch), 0.0
 		for i := range l.size - 1 {
 			below += pulls[k][order[i]]
-			if rise := height * s.spread * math.Abs(slopes[i]); below*rise > gains[k] && positions[i+1] > positions[i] {
-				gains[k], steps[k] = below*rise, step{origin: (positions[i] + positions[i+1]) / 2, unit: width * s.spread, height: math.Log(rise)}
+			rise := height * s.spread * math.Abs(slopes[i])
+			if below*rise > gains[k] && positions[i+1] > positions[i] {
+				midway := (positions[i] + positions[i+1]) / 2
+				gains[k], steps[k] = below*rise, step{origin: midway, unit: width * s.spread, height: math.Log(rise)}
 			}
 		}
 	}

@@ -30,7 +30,8 @@ type shape struct {
 	steps     []step
 }
 
-// step is a jump's place and the logs of its height and its width. The place is in units of the width that it was found with.
+// step is a jump's place and the logs of its height and its width.
+// The place is in units of the width that it was found with.
 type step struct{ origin, unit, at, height, width float64 }
 
 // layout says where a shape's parameters of each kind start. A share comes first, if there is one.
@@ -120,12 +121,16 @@ func (s *shape) slopes() []float64 {
 // feature returns the feature that the parameters stand for.
 func (s *shape) feature() gp.Feature {
 	slopes := s.slopes()
-	f := gp.Feature{Inputs: s.inputs, Weights: s.weights(), Slope: (slopes[0] + slopes[len(slopes)-1]) / 2, Hinges: slices.Clone(s.knots)}
+	f := gp.Feature{
+		Inputs: s.inputs, Weights: s.weights(),
+		Slope: (slopes[0] + slopes[len(slopes)-1]) / 2, Hinges: slices.Clone(s.knots),
+	}
 	for k := range f.Hinges {
 		f.Hinges[k].Height = (slopes[k+1] - slopes[k]) / 2
 	}
 	for _, p := range s.steps {
-		f.Steps = append(f.Steps, gp.Knot{At: p.origin + p.unit*p.at, Width: p.unit * math.Exp(p.width), Height: math.Exp(min(p.height, maxRate))})
+		width, height := p.unit*math.Exp(p.width), math.Exp(min(p.height, maxRate))
+		f.Steps = append(f.Steps, gp.Knot{At: p.origin + p.unit*p.at, Width: width, Height: height})
 	}
 	if !s.radial {
 		f.Share = min(max(logistic(s.share), 1e-300), 1-1e-6)
@@ -162,12 +167,14 @@ func (s *shape) jacobian(dst *mat.Dense, start int, f *gp.Feature, points *mat.D
 		slope := steepness(f, scratch)
 		floats.Scale(1/floats.Norm(s.direction, 2), slope)
 		for i, input := range s.inputs {
-			row := floats.AddScaledTo(dst.RawRowView(at.direction+i), points.RawRowView(input), -f.Weights[i], positions)
+			row := dst.RawRowView(at.direction + i)
+			floats.AddScaledTo(row, points.RawRowView(input), -f.Weights[i], positions)
 			kernel.MulTo(row, row, slope)
 		}
 	}
 	for k, knot := range f.Steps {
-		byPlace, byHeight, byWidth := dst.RawRowView(at.steps+3*k), dst.RawRowView(at.steps+3*k+1), dst.RawRowView(at.steps+3*k+2)
+		first := at.steps + 3*k
+		byPlace, byHeight, byWidth := dst.RawRowView(first), dst.RawRowView(first+1), dst.RawRowView(first+2)
 		knot.Steps(spare, positions)
 		for j, t := range spare {
 			slope := knot.Height * (1 - t*t) / knot.Width

@@ -27,8 +27,9 @@ type Predictor struct {
 	Posterior func(points *mat.Dense) []float64
 	// Check, if present, is a second opinion from a freer learner.
 	Check *Predictor
-	// LeaveOneOut is the root mean square of the leave-one-out residuals, with the learned hyperparameters held fixed, or 0 if
-	// the learner has none. It is too small by a factor of the learner's own, so it only compares one learner's fits.
+	// LeaveOneOut is the root mean square of the leave-one-out residuals, with the learned hyperparameters
+	// held fixed, or 0 if the learner has none. It is too small by a factor of the learner's own, so it
+	// only compares one learner's fits.
 	LeaveOneOut float64
 	// Start is what the learner found that may help it on a larger problem. No other package looks into it.
 	Start any
@@ -48,8 +49,9 @@ func (p *Predictor) IsConstant() bool { return p.Expansion.Blend == nil && len(p
 func Constant(value []float64) *Predictor {
 	return &Predictor{
 		Expansion: model.Expansion{
-			Terms: []basis.Term{{}}, Priors: []float64{1}, Coefficients: mat.NewDense(1, len(value), slices.Clone(value)),
-			Transform: model.Transform{Kind: recipe.TransformNone},
+			Terms: []basis.Term{{}}, Priors: []float64{1},
+			Coefficients: mat.NewDense(1, len(value), slices.Clone(value)),
+			Transform:    model.Transform{Kind: recipe.TransformNone},
 		},
 		Fit: manifest.Fit{Transform: recipe.TransformNone, LastStep: "Mean"},
 	}

@@ -116,13 +116,16 @@ type Fit struct {
 	// fields, is then that of the problem's raw values under this scaling.
 	Scaling *Scaling
 	Report  manifest.Fit
-	// Retrain solves the method's last step again for the terms at the given
-	// indices, on other features: a row for each of those terms, and a column for
-	// each point of the problem's Stencil. It returns the coefficients and the duality gap.
-	Retrain func(ctx context.Context, indices []int, features *mat.Dense) (*mat.Dense, float64, error)
+	Retrain Retrainer
 }
 
-// Errors are random draws of what a fit is wrong by, in its own variables. For a field, their size is that of all modes together.
+// Retrainer solves a method's last step again for the terms at the given
+// indices, on other features: a row for each of those terms, and a column for
+// each point of the problem's Stencil. It returns the coefficients and the duality gap.
+type Retrainer func(ctx context.Context, indices []int, features *mat.Dense) (*mat.Dense, float64, error)
+
+// Errors are random draws of what a fit is wrong by, in its own variables.
+// For a field, their size is that of all modes together.
 type Errors struct {
 	// Terms include those that the fit dropped, since the samples could not tell them from nothing.
 	Terms []basis.Term

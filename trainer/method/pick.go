@@ -71,16 +71,16 @@ func RowNorms(a *mat.Dense) []float64 {
 
 // GroupMeans returns the mean value within each group, in order of first appearance.
 func GroupMeans(values []float64, groups []int) []float64 {
-	places := make(map[int]int, len(groups))
+	indices := make(map[int]int, len(groups))
 	var sums, counts []float64
 	for i, group := range groups {
-		place, ok := places[group]
+		index, ok := indices[group]
 		if !ok {
-			place, places[group] = len(sums), len(sums)
+			index, indices[group] = len(sums), len(sums)
 			sums, counts = append(sums, 0), append(counts, 0)
 		}
-		sums[place] += values[i]
-		counts[place]++
+		sums[index] += values[i]
+		counts[index]++
 	}
 	floats.Div(sums, counts)
 	return sums

@@ -39,8 +39,8 @@ func (r Runs) At(indices []int) Runs {
 // DerivativesAt returns those at the given points, which ascend, and numbers the points by their indices there.
 func DerivativesAt(all []Derivative, indices []int) (picked []Derivative) {
 	for _, d := range all {
-		if place, found := slices.BinarySearch(indices, d.Point); found {
-			d.Point = place
+		if index, found := slices.BinarySearch(indices, d.Point); found {
+			d.Point = index
 			picked = append(picked, d)
 		}
 	}

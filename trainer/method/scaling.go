@@ -113,13 +113,15 @@ func (s Scaling) Slope(y float64) float64 {
 // Reach returns the multiple for Widen of a fit with the given relative error. The better it is, the further it may go.
 func Reach(relativeError, least float64) float64 { return min(max(0.1/relativeError, least), 1e6) }
 
-// Widen stretches a transform's clamp from the samples' range to what predictions may reach. On the side where the output grows
-// without limit, that makes the range the given multiple of itself. On the other, it goes nearly all the way to the singularity.
+// Widen stretches a transform's clamp from the samples' range to what predictions may reach.
+// On the side where the output grows without limit, that makes the range the given multiple of itself.
+// On the other, it goes nearly all the way to the singularity.
 func Widen(t model.Transform, multiple float64) model.Transform {
 	const far = 1000
 	switch t.Kind {
 	case recipe.TransformLog:
-		t.Min, t.Max = t.Min-math.Log(far*multiple), min(t.Max+math.Log(multiple-(multiple-1)*math.Exp(t.Min-t.Max)), 700)
+		rise := math.Log(multiple - (multiple-1)*math.Exp(t.Min-t.Max))
+		t.Min, t.Max = t.Min-math.Log(far*multiple), min(t.Max+rise, 700)
 	case recipe.TransformReciprocal:
 		t.Min, t.Max = t.Min/(multiple-(multiple-1)*t.Min/t.Max), t.Max*far*multiple
 	default:

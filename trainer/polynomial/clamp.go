@@ -22,7 +22,8 @@ func roughError(fit *method.Fit, p *method.Problem) float64 {
 	residuals.Sub(&residuals, method.Rows(p.Values, some))
 	norms := method.RowNorms(fit.Coefficients)
 	slices.Sort(norms)
-	return max(mat.Norm(&residuals, 2)/math.Sqrt(float64(len(some))), floats.Norm(norms[:max(len(norms)-(m+len(p.Derivatives))/2, 0)], 2), 1e-14)
+	smallest := norms[:max(len(norms)-(m+len(p.Derivatives))/2, 0)]
+	return max(mat.Norm(&residuals, 2)/math.Sqrt(float64(len(some))), floats.Norm(smallest, 2), 1e-14)
 }
 
 // extendWarps carries each warp far past the samples, or most of the way to its singularity.
@@ -47,8 +48,8 @@ func extendWarps(variables []basis.Variable) []basis.Variable {
 // could make any error bound false. Lines and parabolas go on for ever.
 //
 // It also returns the uncertainty as it has grown where fresh points may well fall.
-func clampVariables(fit *method.Fit, p *method.Problem, uncertainty float64) (variables []basis.Variable, farError float64) {
-	variables, farError = slices.Clone(fit.Variables), uncertainty
+func clampVariables(fit *method.Fit, p *method.Problem, uncertainty float64) ([]basis.Variable, float64) {
+	variables, farError := slices.Clone(fit.Variables), uncertainty
 	points := p.Stencil().Points
 	for k, s := range sections(fit, uncertainty) {
 		if s.degree < firstWild {
@@ -86,7 +87,8 @@ type section struct {
 	degree int
 	// own holds a scalar's coefficients of the variable alone, and mixed the norm of all its others.
 	own, mixed []float64
-	// errors guesses each degree's error. It misses errors that cancel at the samples, which covariance has, if present.
+	// errors guesses each degree's error.
+	// It misses errors that cancel at the samples, which covariance has, if present.
 	errors     []float64
 	covariance *mat.Dense
 }
@@ -125,7 +127,8 @@ func (s *section) reach(v *basis.Variable, edge, width float64) (position, grown
 	// So a fit may leave its trend only where it is very sure.
 	const verySure, largestError = 30, 0.3
 	size := len(s.own)
-	atEdge, slopes, changes, scratch := make([]float64, size), make([]float64, size), make([]float64, size), make([]float64, size)
+	atEdge, slopes := make([]float64, size), make([]float64, size)
+	changes, scratch := make([]float64, size), make([]float64, size)
 	effect := func(changes []float64) float64 {
 		return math.Hypot(floats.Dot(changes, s.own), floats.Norm(floats.MulTo(scratch, changes, s.mixed), 2))
 	}
@@ -146,7 +149,8 @@ func (s *section) reach(v *basis.Variable, edge, width float64) (position, grown
 		along := (position + step - edge) / stretch
 		floats.AddScaled(changes, -along, slopes)
 		trend, departure := -along*effect(slopes), effect(changes)
-		if trusted := uncertainty < trend && departure < trend || verySure*uncertainty < departure; !trusted || uncertainty > largestError {
+		trusted := uncertainty < trend && departure < trend || verySure*uncertainty < departure
+		if !trusted || uncertainty > largestError {
 			break
 		}
 		if position += step; (position-edge)/width < 0.5 {

@@ -18,7 +18,10 @@ import (
 // which the expansion already has, and trains the last layer on the network's own features.
 //
 // The folds pass through here too, so the error bound is that of the network.
-func makeNetwork(ctx context.Context, t *method.Predictor, r recipe.Network, fit *method.Fit, ranges []basis.Variable, indices []int, points *mat.Dense) error {
+func makeNetwork(
+	ctx context.Context, t *method.Predictor, r recipe.Network,
+	fit *method.Fit, ranges []basis.Variable, indices []int, points *mat.Dense,
+) error {
 	whole, report, err := emulate.Build(ranges, fit.Terms, r)
 	if err != nil {
 		return err

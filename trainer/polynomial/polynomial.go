@@ -19,7 +19,7 @@ import (
 
 // Learner returns the learner that fits by the given method, with the recipe's pruning and network.
 func Learner(find method.Method, r recipe.Recipe) method.Learner {
-	return method.Learner{Name: string(recipe.Polynomial), Learn: func(ctx context.Context, p *method.Problem) (*method.Predictor, error) {
+	learn := func(ctx context.Context, p *method.Problem) (*method.Predictor, error) {
 		fit, err := find(ctx, p)
 		if err != nil {
 			return nil, err
@@ -42,20 +42,22 @@ func Learner(find method.Method, r recipe.Recipe) method.Learner {
 			predictor.Posterior = posterior(predictor.Expansion, fit, scaling)
 		}
 		return predictor, nil
-	}}
+	}
+	return method.Learner{Name: string(recipe.Polynomial), Learn: learn}
 }
 
 // Fixed is Learner for a method whose candidate terms are fixed. Its folds all lack
 // the same terms, so the adaptive method checks the fit that is kept, and shows what that costs.
 func Fixed(fixed method.Method, r recipe.Recipe) method.Learner {
 	own, free := Learner(withTransform(fixed), r), Learner(adaptive.Fit, recipe.Recipe{})
-	return method.Learner{Name: own.Name, Learn: func(ctx context.Context, p *method.Problem) (*method.Predictor, error) {
+	learn := func(ctx context.Context, p *method.Problem) (*method.Predictor, error) {
 		predictor, err := own.Learn(ctx, p)
 		if err == nil && p.Final {
 			predictor.Check, err = free.Learn(ctx, p)
 		}
 		return predictor, err
-	}}
+	}
+	return method.Learner{Name: own.Name, Learn: learn}
 }
 
 // withTransform lets a method that cannot choose a transform take the adaptive method's.
@@ -78,7 +80,9 @@ func withTransform(fixed method.Method) method.Method {
 
 // prune keeps the largest terms up to the cap, and trains their coefficients
 // again if any were dropped or if a network computes them.
-func prune(ctx context.Context, r recipe.Recipe, fit *method.Fit, ranges []basis.Variable, points *mat.Dense) (*method.Predictor, error) {
+func prune(
+	ctx context.Context, r recipe.Recipe, fit *method.Fit, ranges []basis.Variable, points *mat.Dense,
+) (*method.Predictor, error) {
 	t := &method.Predictor{Fit: fit.Report, Budget: manifest.Budget{Pruning: fit.Pruned}}
 	indices := method.All(len(fit.Terms))
 	if limit := int(r.Pruning.MaxTerms); limit > 0 && limit < len(indices) {

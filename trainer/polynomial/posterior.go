@@ -11,7 +11,8 @@ import (
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// posterior returns the function that gives an expansion's posterior deviation, if the fit has one, together with its clamping error.
+// posterior returns the function that gives an expansion's posterior deviation, if the fit has one,
+// together with its clamping error.
 func posterior(e model.Expansion, fit *method.Fit, scaling method.Scaling) func(points *mat.Dense) []float64 {
 	// Polynomials are as their networks are, at a small part of the cost.
 	e.Network = nil
@@ -37,8 +38,9 @@ func posterior(e model.Expansion, fit *method.Fit, scaling method.Scaling) func(
 	}
 }
 
-// clampingError returns the change that the variables' clamps hide at each point. Fits that are all frozen in a tail
-// agree there, however wrong they are. The change past a clamp is taken to be as large as that over the same distance before it.
+// clampingError returns the change that the variables' clamps hide at each point.
+// Fits that are all frozen in a tail agree there, however wrong they are.
+// The change past a clamp is taken to be as large as that over the same distance before it.
 func clampingError(e model.Expansion, points *mat.Dense) []float64 {
 	n := points.RawMatrix().Cols
 	sizes, isBeyond := make([]float64, n), make([]bool, n)

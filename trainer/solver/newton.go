@@ -89,7 +89,8 @@ func (e *newton) factorAxes(k int) bool {
 		for i, d := range e.diagonal {
 			if i%panel == 0 {
 				end := min(i+panel, n)
-				e.overlaps.Slice(0, end-i, 0, end).(*mat.Dense).Mul(e.axes.Slice(i, end, 0, k), e.axes.Slice(0, end, 0, k).T())
+				overlaps := e.overlaps.Slice(0, end-i, 0, end).(*mat.Dense)
+				overlaps.Mul(e.axes.Slice(i, end, 0, k), e.axes.Slice(0, end, 0, k).T())
 			}
 			row := dst.RawRowView(i)[:i+1]
 			kernel.MulTo(row, row, e.overlaps.RawRowView(i % panel)[:i+1])

@@ -168,7 +168,8 @@ func (t *path) direction(misfit *mat.Dense) (primal, dual float64) {
 // longest dual length that breaks no constraint outside the working set.
 func (t *path) lookAhead() float64 {
 	m, k := t.values.Dims()
-	t.ahead.Mul(t.features, mat.NewDense(m, k, floats.AddTo(make([]float64, m*k), t.residual.s.tail, t.residual.ds.tail)))
+	stepped := floats.AddTo(make([]float64, m*k), t.residual.s.tail, t.residual.ds.tail)
+	t.ahead.Mul(t.features, mat.NewDense(m, k, stepped))
 	reach, change := math.Inf(1), vector{tail: make([]float64, k)}
 	for _, j := range t.useful {
 		if s := (vector{t.penalties[j], t.correlations.RawRowView(j)}); !t.set.has[j] && s.determinant() > 0 {

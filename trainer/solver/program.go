@@ -28,7 +28,8 @@ type program struct {
 
 func newProgram(p Problem, size float64) (*program, error) {
 	n, m := p.Features.Dims()
-	prog := &program{features: p.Features, values: &mat.Dense{}, penalties: make([]float64, n), norms: make([]float64, n)}
+	prog := &program{features: p.Features, values: &mat.Dense{}}
+	prog.penalties, prog.norms = make([]float64, n), make([]float64, n)
 	prog.values.Scale(1/size, p.Values)
 	for j := range n {
 		prog.norms[j] = norm(p.Features.RawRowView(j))

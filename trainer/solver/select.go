@@ -78,21 +78,21 @@ func (t *path) distances() []float64 {
 	return distances
 }
 
-// bringForward moves the count places with the least keys to the front, in no order, by Hoare's selection.
-func bringForward(places []int, keys []float64, count int) {
-	for low, high := 0, len(places)-1; low < count && count <= high; {
-		pivot, i, j := keys[places[(low+high)/2]], low, high
+// bringForward moves the count indices with the least keys to the front, in no order, by Hoare's selection.
+func bringForward(indices []int, keys []float64, count int) {
+	for low, high := 0, len(indices)-1; low < count && count <= high; {
+		pivot, i, j := keys[indices[(low+high)/2]], low, high
 		for ; i <= j; i, j = i+1, j-1 {
-			for keys[places[i]] < pivot {
+			for keys[indices[i]] < pivot {
 				i++
 			}
-			for keys[places[j]] > pivot {
+			for keys[indices[j]] > pivot {
 				j--
 			}
 			if i > j {
 				break
 			}
-			places[i], places[j] = places[j], places[i]
+			indices[i], indices[j] = indices[j], indices[i]
 		}
 		if count <= j {
 			high = j

@@ -102,7 +102,8 @@ func (p Problem) check(start *mat.Dense) error {
 	n, m := p.Features.Dims()
 	rows, k := p.Values.Dims()
 	if rows != m || len(p.Weights) != n {
-		return fmt.Errorf("solver: %d terms at %d samples do not match %d weights and %d values", n, m, len(p.Weights), rows)
+		return fmt.Errorf("solver: %d terms at %d samples do not match %d weights and %d values",
+			n, m, len(p.Weights), rows)
 	}
 	if start != nil {
 		if r, c := start.Dims(); r != n || c != k {

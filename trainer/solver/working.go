@@ -20,30 +20,30 @@ type workingSet struct {
 
 // retain keeps, in order, the wanted terms.
 func (w *workingSet) retain(wanted []bool) {
-	var places []int
+	var indices []int
 	known := 0
-	for place, j := range w.terms {
+	for index, j := range w.terms {
 		if w.has[j] = wanted[j]; wanted[j] {
-			places = append(places, place)
-			if place < w.known {
+			indices = append(indices, index)
+			if index < w.known {
 				known++
 			}
 		}
 	}
-	for i, place := range places {
-		w.terms[i], w.cones[i] = w.terms[place], w.cones[place]
-		if i == place {
+	for i, index := range indices {
+		w.terms[i], w.cones[i] = w.terms[index], w.cones[index]
+		if i == index {
 			continue
 		}
-		w.rows.SetRow(i, w.rows.RawRowView(place))
+		w.rows.SetRow(i, w.rows.RawRowView(index))
 		if i < known {
-			to, from := w.gram.RawRowView(i), w.gram.RawRowView(place)
-			for c, source := range places[:i+1] {
+			to, from := w.gram.RawRowView(i), w.gram.RawRowView(index)
+			for c, source := range indices[:i+1] {
 				to[c] = from[source]
 			}
 		}
 	}
-	w.terms, w.cones, w.known = w.terms[:len(places)], w.cones[:len(places)], known
+	w.terms, w.cones, w.known = w.terms[:len(indices)], w.cones[:len(indices)], known
 }
 
 // admit adds terms with their cones.
