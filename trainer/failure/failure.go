@@ -2,7 +2,6 @@
 package failure
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 
 	"example.com/surrogate-operator/model"
 	"example.com/surrogate-operator/model/gp"
+	"example.com/surrogate-operator/trainer/design"
 	"example.com/surrogate-operator/trainer/kriging"
 	"example.com/surrogate-operator/trainer/method"
 )
@@ -20,11 +20,13 @@ const (
 	mostPoints = 1024
 	// leastSkill is the share of the failures' variance that the inputs must explain, at points that are left out.
 	leastSkill = 0.25
+	// Among n points, a process that is fitted to failures at random seldom shows a skill above chanceSkill/n.
+	chanceSkill = 20.0
 )
 
-// Learn returns the chance of failure, given the coordinates (rows) of the sample points (columns) and which of them
-// failed. It returns nil if the inputs do not foretell a failure, as they do not foretell a lost node or licence.
-func Learn(ctx context.Context, standardized *mat.Dense, failed []bool) (*model.Kernel, error) {
+// Learn returns the chance of failure, given which of a design's points failed. It returns
+// nil if the inputs do not foretell a failure, as they do not foretell a lost node or licence.
+func Learn(ctx context.Context, d *design.Design, failed []bool) (*model.Kernel, error) {
 	if !slices.Contains(failed, true) {
 		return nil, nil
 	}
@@ -39,10 +41,11 @@ func Learn(ctx context.Context, standardized *mat.Dense, failed []bool) (*model.
 	if failures := int(floats.Sum(labels)); min(failures, len(labels)-failures) < 3 {
 		return nil, nil
 	}
-	points := method.Columns(standardized, some)
+	points := method.Columns(d.Standardized, some)
+	folds := design.Stratified(method.Pick(d.Groups, some), method.Pick(failed, some))
 	var best *model.Kernel
 	variance := stat.PopVariance(labels, nil)
-	least := (1 - leastSkill) * variance
+	least := (1 - max(leastSkill, chanceSkill/float64(len(some)))) * variance
 	for _, learner := range kriging.Learners() {
 		predictor, err := fit(ctx, learner, points, labels)
 		if err != nil {
@@ -54,7 +57,8 @@ func Learn(ctx context.Context, standardized *mat.Dense, failed []bool) (*model.
 			continue
 		}
 		// Warps and steps can be bent round failures that fell at random, and leaving one out does not undo that.
-		refitted, err := crossValidate(ctx, learner, points, labels)
+		// Nor does it show that a sweep which was lost whole foretells nothing of other sweeps.
+		refitted, err := crossValidate(ctx, learner, points, labels, folds)
 		if err != nil {
 			return nil, err
 		}
@@ -67,30 +71,25 @@ func Learn(ctx context.Context, standardized *mat.Dense, failed []bool) (*model.
 
 func fit(ctx context.Context, l method.Learner, points *mat.Dense, labels []float64) (*method.Predictor, error) {
 	values := mat.NewDense(len(labels), 1, slices.Clone(labels))
-	return l.Learn(ctx, &method.Problem{Points: points, Values: values, Scaling: method.Standardize(values)})
+	scaling := method.Standardize(values)
+	if scaling.Scale == 0 { // The fold holds out the one group that failed.
+		return method.Constant(scaling.Center), nil
+	}
+	return l.Learn(ctx, &method.Problem{Points: points, Values: values, Scaling: scaling})
 }
 
-// crossValidate returns the Brier score of fits that are made afresh without their tests. The folds share the failures evenly.
-func crossValidate(ctx context.Context, l method.Learner, points *mat.Dense, labels []float64) (float64, error) {
-	const folds = 5
-	order := method.All(len(labels))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(labels[a], labels[b]) })
+// crossValidate returns the Brier score of fits that are made afresh without their tests.
+func crossValidate(
+	ctx context.Context, l method.Learner, points *mat.Dense, labels []float64, folds []design.Split,
+) (float64, error) {
 	var sum float64
-	for fold := range folds {
-		var train, test []int
-		for turn, j := range order {
-			if turn%folds == fold {
-				test = append(test, j)
-			} else {
-				train = append(train, j)
-			}
-		}
-		predictor, err := fit(ctx, l, method.Columns(points, train), method.Pick(labels, train))
+	for _, f := range folds {
+		predictor, err := fit(ctx, l, method.Columns(points, f.Train), method.Pick(labels, f.Train))
 		if err != nil {
 			return 0, err
 		}
-		for row, chance := range predictor.Predict(method.Columns(points, test)).RawMatrix().Data {
-			sum += squaredError(labels[test[row]], chance)
+		for row, chance := range predictor.Predict(method.Columns(points, f.Test)).RawMatrix().Data {
+			sum += squaredError(labels[f.Test[row]], chance)
 		}
 	}
 	return sum / float64(len(labels)), nil

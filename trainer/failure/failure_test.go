@@ -4,23 +4,48 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"example.com/surrogate-operator/internal/synthetic"
+	"example.com/surrogate-operator/trainer/design"
 )
 
+// learned returns in how many designs a region is found. Their runs share all but the last input in sweeps of a length.
+func learned(t *testing.T, designs uint64, sweeps, length int, fails func(x []float64, sweep *rand.Rand) bool) int {
+	t.Helper()
+	p := synthetic.Scalar(4, floats.Sum)
+	p.Arrange = func(points *mat.Dense, i int) { copy(points.RawRowView(i)[:3], points.RawRowView(i-i%length)) }
+	found := 0
+	for seed := range designs {
+		d, err := design.New(p.Sample(sweeps*length, seed))
+		if err != nil {
+			t.Fatal(err)
+		}
+		failed := make([]bool, len(d.Rows))
+		for j, rows := range d.Rows {
+			failed[j] = fails(d.Points.RawRowView(j), rand.New(rand.NewPCG(seed, uint64(rows[0]/length))))
+		}
+		if k, err := Learn(t.Context(), d, failed); err != nil {
+			t.Fatal(err)
+		} else if k != nil {
+			found++
+		}
+	}
+	return found
+}
+
 func TestOnlyFailuresThatTheInputsForetellAreLearned(t *testing.T) {
-	const n = 80
-	for seed := range uint64(5) {
-		rng, points := rand.New(rand.NewPCG(seed, 1)), mat.NewDense(4, n, nil)
-		points.Apply(func(_, _ int, _ float64) float64 { return 2*rng.Float64() - 1 }, points)
-		inSlab, atRandom := make([]bool, n), make([]bool, n)
-		for j := range n {
-			inSlab[j], atRandom[j] = points.At(2, j) > 0.6, rng.Float64() < 0.2
+	inSlab := func(x []float64, _ *rand.Rand) bool { return x[2] > 0.5 }
+	atRandom := func(_ []float64, sweep *rand.Rand) bool { return sweep.Float64() < 0.2 }
+	for name, c := range map[string]struct{ sweeps, length, designs, least, most int }{
+		"few runs": {30, 1, 60, 54, 3}, "many runs": {80, 1, 5, 5, 0}, "sweeps": {25, 4, 20, 17, 3},
+	} {
+		if got := learned(t, uint64(c.designs), c.sweeps, c.length, inSlab); got < c.least {
+			t.Errorf("%s: a slab was learned in only %d designs of %d", name, got, c.designs)
 		}
-		if k, err := Learn(t.Context(), points, inSlab); k == nil || err != nil {
-			t.Errorf("seed %d: a slab was not learned: %v", seed, err)
-		}
-		if k, err := Learn(t.Context(), points, atRandom); k != nil || err != nil {
-			t.Errorf("seed %d: failures at random were taken for a region, or: %v", seed, err)
+		if got := learned(t, uint64(c.designs), c.sweeps, c.length, atRandom); got > c.most {
+			t.Errorf("%s: failures at random were taken for a region in %d designs of %d", name, got, c.designs)
 		}
 	}
 }

@@ -20,7 +20,7 @@ func learnFailures(ctx context.Context, set *samples.Set, d *design.Design) (*mo
 			return slices.ContainsFunc(set.Outputs, func(o samples.Output) bool { return o.Values[row] != nil })
 		})
 	}
-	return failure.Learn(ctx, d.Standardized, failed)
+	return failure.Learn(ctx, d, failed)
 }
 
 // observed returns a scalar's mean at each point, or NaN where it has none.
