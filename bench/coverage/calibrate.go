@@ -11,18 +11,19 @@ import (
 
 // calibrationFamilies are those that the constants are fitted to. The others only check them.
 var calibrationFamilies = []string{
-	"smooth", "20 to 50 samples", "noisy", "with a jump", "heavy-tailed", "normal inputs", "correlated inputs", "declared laws with tails",
-	"switches and counts", "a kink that 1% to 10% of inputs pass", "tenfold noise in 1% to 10% of runs", "nested sweeps", "factorials",
-	"a step or steep ramp, 20 to 60 samples", suggestedFamily, aimedFamily,
+	"smooth", "20 to 50 samples", "noisy", "with a jump", "heavy-tailed", "normal inputs", "correlated inputs",
+	"declared distributions with tails", "switches and counts", "a kink that 1% to 10% of inputs pass",
+	"tenfold noise in 1% to 10% of runs", "nested sweeps", "factorials", "a step or steep ramp, 20 to 60 samples",
+	"singularities", suggestedFamily, aimedFamily, batchFamily,
 }
 
-// calibrate prints the constants that a quantile regression of the log error gives. The misses gather in the few families
-// whose samples can miss the cause of the error, so it aims at fewer than the bound allows.
+// calibrate prints the constants that a quantile regression of the log error gives. The misses gather in the few
+// families whose samples can miss the cause of the error, so it aims at fewer than the bound allows.
 func calibrate(results []result) error {
 	// A fit that is further out than these, in the log of error over bound, says nothing of the constants.
-	const quantile, loosest, worst = 0.97, -3, 1
+	const quantile, loosest, worst = 0.975, -3, 1
 	constants := func(x []float64) bound.Constants {
-		return bound.Constants{Posterior: math.Exp(x[0]), Jackknife: math.Exp(x[1]), Disagreement: math.Exp(x[2])}
+		return bound.Constants{Posterior: math.Exp(x[0]), Jackknife: math.Exp(x[1]), Edge: math.Exp(x[2])}
 	}
 	loss := func(x []float64) (sum float64) {
 		for _, r := range results {
@@ -33,11 +34,12 @@ func calibrate(results []result) error {
 		}
 		return sum
 	}
-	found, err := optimize.Minimize(optimize.Problem{Func: loss}, []float64{1, 1, 1}, nil, &optimize.NelderMead{SimplexSize: 0.5})
+	found, err := optimize.Minimize(optimize.Problem{Func: loss}, []float64{1, 1, 1}, nil,
+		&optimize.NelderMead{SimplexSize: 0.5})
 	if err == nil {
 		c := constants(found.X)
-		fmt.Printf("Constants{Posterior: %.1f, Jackknife: %.1f, Disagreement: %.1f} from %d fits\n",
-			c.Posterior, c.Jackknife, c.Disagreement, len(results))
+		fmt.Printf("Constants{Posterior: %.1f, Jackknife: %.1f, Edge: %.1f} from %d fits\n",
+			c.Posterior, c.Jackknife, c.Edge, len(results))
 	}
 	return err
 }

@@ -47,7 +47,9 @@ var randomFamilies = []family{
 		f, w, steepness := p.Function, direction(r, p.Inputs), 1.2+r.Float64()
 		corner := 1.15 * floats.Norm(w, 1)
 		if r.IntN(2) == 0 {
-			p.Function = func(x []float64) []float64 { return []float64{math.Exp(steepness*floats.Dot(w, x)) + f(x)[0]} }
+			p.Function = func(x []float64) []float64 {
+				return []float64{math.Exp(steepness*floats.Dot(w, x)) + f(x)[0]}
+			}
 		} else {
 			p.Function = func(x []float64) []float64 {
 				return []float64{(3 + f(x)[0]) * math.Pow(1+floats.Dot(w, x)/corner, -steepness)}
@@ -60,7 +62,9 @@ var randomFamilies = []family{
 	}},
 	{"undeclared uniform inputs", drawnBy(synthetic.Each(func(r *rand.Rand) float64 { return 2*r.Float64() - 1 }))},
 	{"normal inputs", drawnBy(synthetic.Each(func(r *rand.Rand) float64 { return 0.45 * r.NormFloat64() }))},
-	{"skewed inputs", drawnBy(synthetic.Each(func(r *rand.Rand) float64 { return 0.3*(r.ExpFloat64()+r.ExpFloat64()) - 0.6 }))},
+	{"skewed inputs", drawnBy(synthetic.Each(func(r *rand.Rand) float64 {
+		return 0.3*(r.ExpFloat64()+r.ExpFloat64()) - 0.6
+	}))},
 	{"correlated inputs", drawnBy(func(r *rand.Rand, x []float64) {
 		shared := math.Sqrt(0.9) * r.NormFloat64()
 		for k := range x {
@@ -103,16 +107,18 @@ var randomFamilies = []family{
 		p.Draw = synthetic.Each(func(r *rand.Rand) float64 { return 1 + scatter*r.NormFloat64() })
 		return p, between(r, 25, 150)
 	}},
-	{"declared laws with ends", declaring(func(r *rand.Rand) []recipe.Law {
+	{"declared distributions with ends", declaring(func(r *rand.Rand) []recipe.Law {
 		ends := recipe.Interval{Min: -1, Max: 1}
 		return []recipe.Law{
 			{Arcsine: &ends},
 			{Beta: &recipe.Beta{Alpha: 0.5 + 3*r.Float64(), Beta: 1 + 4*r.Float64(), Interval: ends}},
 			{Triangular: &recipe.Triangular{Mode: 2*r.Float64() - 1, Interval: ends}},
-			{TruncatedNormal: &recipe.TruncatedNormal{Normal: recipe.Normal{StdDev: 0.3 + 0.3*r.Float64()}, Interval: ends}},
+			{TruncatedNormal: &recipe.TruncatedNormal{
+				Normal: recipe.Normal{StdDev: 0.3 + 0.3*r.Float64()}, Interval: ends,
+			}},
 		}
 	})},
-	{"declared laws with tails", declaring(func(r *rand.Rand) []recipe.Law {
+	{"declared distributions with tails", declaring(func(r *rand.Rand) []recipe.Law {
 		shape := 0.6 + 3*r.Float64()
 		return []recipe.Law{
 			{Normal: &recipe.Normal{StdDev: 0.45}},
@@ -155,16 +161,16 @@ var randomFamilies = []family{
 	}},
 }
 
-// declaring returns the smooth problems on inputs that all have one of these laws.
-func declaring(laws func(*rand.Rand) []recipe.Law) func(*rand.Rand) (synthetic.Problem, int) {
+// declaring returns the smooth problems on inputs that all have one of these distributions.
+func declaring(distributions func(*rand.Rand) []recipe.Law) func(*rand.Rand) (synthetic.Problem, int) {
 	return func(r *rand.Rand) (synthetic.Problem, int) {
-		p, choices := smooth(r), laws(r)
+		p, choices := smooth(r), distributions(r)
 		p.Law = choices[r.IntN(len(choices))]
 		return p, between(r, 50, 250)
 	}
 }
 
-// drawnBy returns the smooth problems on inputs whose law the fit must find.
+// drawnBy returns the smooth problems on inputs whose distribution the fit must find.
 func drawnBy(draw func(*rand.Rand, []float64)) func(*rand.Rand) (synthetic.Problem, int) {
 	return func(r *rand.Rand) (synthetic.Problem, int) {
 		p := smooth(r)

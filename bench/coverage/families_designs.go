@@ -127,7 +127,8 @@ var sobolPolynomials = []struct {
 	first []uint32
 }{
 	{3, []uint32{1}}, {7, []uint32{1, 3}}, {11, []uint32{1, 3, 1}}, {13, []uint32{1, 1, 1}}, {19, []uint32{1, 1, 3, 3}},
-	{25, []uint32{1, 3, 5, 13}}, {37, []uint32{1, 1, 5, 5, 17}}, {41, []uint32{1, 1, 5, 5, 5}}, {47, []uint32{1, 1, 7, 11, 19}},
+	{25, []uint32{1, 3, 5, 13}}, {37, []uint32{1, 1, 5, 5, 17}}, {41, []uint32{1, 1, 5, 5, 5}},
+	{47, []uint32{1, 1, 7, 11, 19}},
 }
 
 // sobol returns Sobol's sequence, half of the time with a random digital shift.

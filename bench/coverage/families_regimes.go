@@ -26,6 +26,9 @@ var regimeFamilies = []family{
 	{"switching regimes, 20 to 120 samples", func(r *rand.Rand) (synthetic.Problem, int) {
 		return regimes(r, between(r, 1, 4)), between(r, 20, 120)
 	}},
+	{"singularities", func(r *rand.Rand) (synthetic.Problem, int) {
+		return singular(r, between(r, 2, 5)), between(r, 30, 250)
+	}},
 }
 
 // regimes draws two smooth functions, and a rule that switches between them.
@@ -40,5 +43,20 @@ func regimes(r *rand.Rand, d int) synthetic.Problem {
 		func(x []float64, a, b float64) float64 { return a + b*math.Sqrt(max(x[0]-at, 0)) },
 	}[r.IntN(4)]
 	p.Function = func(x []float64) []float64 { return []float64{regime(x, f(x)[0], other(x)[0]+gap)} }
+	return p
+}
+
+// singular draws a smooth function, and adds one whose value or slope is unbounded on a face,
+// at a point or along a plane.
+func singular(r *rand.Rand, d int) synthetic.Problem {
+	p, w, k, at := smoothIn(r, d), direction(r, d), r.IntN(d), 1.2*r.Float64()-0.6
+	f, height := p.Function, 0.3+r.Float64()
+	feature := []func(x []float64) float64{
+		func(x []float64) float64 { return math.Log(1+x[k]) * (2 + floats.Dot(w, x)) / 4 },
+		func(x []float64) float64 { return math.Sqrt(1-x[k]) * (2 + floats.Dot(w, x)) },
+		func(x []float64) float64 { return math.Log(math.Hypot(x[0]-at, x[1]-w[0])) },
+		func(x []float64) float64 { return math.Cbrt(floats.Dot(w, x) - at) },
+	}[r.IntN(4)]
+	p.Function = func(x []float64) []float64 { return []float64{f(x)[0] + height*feature(x)} }
 	return p
 }

@@ -21,12 +21,14 @@ func main() {
 	flag.BoolVar(&s.growing, "growing", false, "add samples until the bound first meets a target")
 	flag.StringVar((*string)(&s.recipe.Fit.Method), "method", string(recipe.Adaptive), "the fit method")
 	only := flag.String("only", "", "a regular expression for the families' names")
-	calibrating := flag.Bool("calibrate", false, "fit the constants, on the families that are for that and on other seeds")
+	calibrating := flag.Bool("calibrate", false,
+		"fit the constants, on the families that are for that and on other seeds")
 	adding := flag.Bool("sweeps", false, "measure what adding rows to a sweep does to the error, and no bound")
 	save := flag.String("save", "", "a `file` to add each fit's evidence and true error to")
 	load := flag.String("load", "", "judge the fits in such a `file`, and make no new ones")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "coverage [flags] [TABLE.csv...]: each table is a family of real runs, whose output is the column y")
+		fmt.Fprintln(os.Stderr,
+			"coverage [flags] [TABLE.csv...]: each table is a family of real runs, whose output is the column y")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -39,7 +41,9 @@ func main() {
 	if *calibrating {
 		s.seed += 1 << 20
 	}
-	chosen := slices.DeleteFunc(slices.Clone(families), func(f family) bool { return *calibrating && !slices.Contains(calibrationFamilies, f.name) })
+	chosen := slices.DeleteFunc(slices.Clone(families), func(f family) bool {
+		return *calibrating && !slices.Contains(calibrationFamilies, f.name)
+	})
 	results, err := loadResults(*load)
 	if *load == "" {
 		results, err = s.run(chosen, flag.Args(), regexp.MustCompile(*only), *save)
@@ -60,7 +64,8 @@ func report(results []result) error {
 	_, _ = fmt.Fprintln(table, "FAMILY\tFITS\tWITHHELD\tHELD\tLEAST\tMEDIAN\tNINTH-DECILE\tMOST")
 	row := func(name string, keep func(result) bool) {
 		if s := summarize(results, keep); s.fits > 0 {
-			_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%.1f%%\t%.2g\t%.2f\t%.3g\t%.3g\n", name, s.fits, s.withheld, 100*s.held, s.least, s.median, s.ninth, s.most)
+			_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%.1f%%\t%.2g\t%.2f\t%.3g\t%.3g\n", name, s.fits, s.withheld,
+				100*s.held, s.least, s.median, s.ninth, s.most)
 		}
 	}
 	for i, r := range results {
@@ -69,7 +74,9 @@ func report(results []result) error {
 		}
 	}
 	row("all synthetic", func(r result) bool { return !r.Real })
-	row("all synthetic that calibration never sees", func(r result) bool { return !r.Real && !slices.Contains(calibrationFamilies, r.Family) })
+	row("all synthetic that calibration never sees", func(r result) bool {
+		return !r.Real && !slices.Contains(calibrationFamilies, r.Family)
+	})
 	row("random designs, errors over 1e-4", result.ordinary)
 	row("real", func(r result) bool { return r.Real })
 	return table.Flush()

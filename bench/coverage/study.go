@@ -52,8 +52,8 @@ func (s study) run(families []family, tables []string, names *regexp.Regexp, sav
 			return nil, err
 		}
 	}
-	for _, name := range []string{suggestedFamily, aimedFamily} {
-		err := add(name, func(random *rand.Rand) (result, error) { return s.suggested(random, name == aimedFamily) })
+	for _, name := range []string{suggestedFamily, aimedFamily, batchFamily} {
+		err := add(name, func(random *rand.Rand) (result, error) { return s.suggested(random, name) })
 		if err != nil {
 			return nil, err
 		}
@@ -73,7 +73,9 @@ func (s study) run(families []family, tables []string, names *regexp.Regexp, sav
 // train returns the model, and a result that lacks only its true error.
 func (s study) train(set *samples.Set) (*model.Model, result, error) {
 	var r result
-	m, err := fit.Train(context.Background(), set, s.recipe, fit.Options{Observe: func(e bound.Evidence) { r.Evidence = &e }})
+	m, err := fit.Train(context.Background(), set, s.recipe, fit.Options{Observe: func(e bound.Evidence) {
+		r.Evidence = &e
+	}})
 	if err == nil {
 		r.Spread = m.Manifest.Error.Spread
 	}

@@ -12,26 +12,35 @@ import (
 	"example.com/surrogate-operator/trainer/suggest"
 )
 
-const suggestedFamily, aimedFamily = "suggested points", "points aimed at a threshold"
+const (
+	suggestedFamily = "suggested points"
+	aimedFamily     = "points aimed at a threshold"
+	batchFamily     = "one large batch of suggested points"
+)
 
-// suggested starts from random runs, and adds two batches where the model asks for them.
-func (s study) suggested(random *rand.Rand, aimed bool) (result, error) {
+// suggested starts from random runs, and adds batches where the model asks for them.
+func (s study) suggested(random *rand.Rand, family string) (result, error) {
 	p := anyFunction(random, between(random, 2, 10))
 	if random.IntN(2) == 0 {
 		// Suggested points resolve a smooth function's corners, but a crease or an edge they may not.
 		p = []func(*rand.Rand, int) synthetic.Problem{rough, regimes}[random.IntN(2)](random, between(random, 2, 5))
 	}
-	set, batch := p.Sample(between(random, 20, 30), random.Uint64()), between(random, 10, 60)
+	set, batch, rounds := p.Sample(between(random, 20, 30), random.Uint64()), between(random, 10, 60), 2
 	var options suggest.Options
-	if aimed {
+	switch family {
+	case aimedFamily:
 		options.Event = &analysis.Event{Threshold: slices.Max(slices.Concat(set.Outputs[0].Values...))}
+	case batchFamily:
+		kind := []func(*rand.Rand, int) synthetic.Problem{rough, regimes, singular}[random.IntN(3)]
+		p = kind(random, between(random, 2, 5))
+		set, batch, rounds = p.Sample(between(random, 20, 30), random.Uint64()), between(random, 50, 150), 1
 	}
 	for round := 0; ; round++ {
 		m, r, err := s.train(set)
 		if err != nil {
 			return r, err
 		}
-		if round == 2 {
+		if round == rounds {
 			r.Error = trueError(m, p.Fresh(freshPoints))
 			return r, nil
 		}

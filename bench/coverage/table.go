@@ -19,8 +19,12 @@ func readTable(path string) (name string, set *samples.Set, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	file := samples.File{Name: info.Name(), Size: info.Size(), Open: func(context.Context) (io.ReadCloser, error) { return os.Open(path) }}
-	set, err = samples.Read(context.Background(), []samples.File{file}, recipe.Samples{Inputs: []recipe.Input{{Name: "*"}}, Outputs: []recipe.Output{{Name: "y"}}})
+	file := samples.File{Name: info.Name(), Size: info.Size(), Open: func(context.Context) (io.ReadCloser, error) {
+		return os.Open(path)
+	}}
+	set, err = samples.Read(context.Background(), []samples.File{file}, recipe.Samples{
+		Inputs: []recipe.Input{{Name: "*"}}, Outputs: []recipe.Output{{Name: "y"}},
+	})
 	return strings.TrimSuffix(info.Name(), filepath.Ext(path)), set, err
 }
 

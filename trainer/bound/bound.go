@@ -1,6 +1,6 @@
 // Package bound turns held-out residuals into statements about a model's error.
 //
-// Its arguments named squares hold one squared residual for each independent draw.
+// Its arguments named squares hold one squared residual for each independent group of runs.
 package bound
 
 import (

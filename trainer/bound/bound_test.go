@@ -56,11 +56,11 @@ func TestEachSignRaisesTheBound(t *testing.T) {
 		t.Errorf("with many residuals and no other sign, the bound is %g times the estimate", ratio)
 	}
 	for name, raise := range map[string]func(*Evidence){
-		"deviation":    func(e *Evidence) { e.Deviation = 10 },
-		"posterior":    func(e *Evidence) { e.Posterior = 7 },
-		"jackknife":    func(e *Evidence) { e.Jackknife = 7 },
-		"disagreement": func(e *Evidence) { e.Disagreement = 7 },
-		"check":        func(e *Evidence) { e.Check = 7 },
+		"deviation": func(e *Evidence) { e.Deviation = 10 },
+		"posterior": func(e *Evidence) { e.Posterior = 7 },
+		"jackknife": func(e *Evidence) { e.Jackknife = 7 },
+		"edge":      func(e *Evidence) { e.Edge = 7 },
+		"check":     func(e *Evidence) { e.Check = 7 },
 	} {
 		e := agreeing(squares)
 		if raise(&e); Calibrated.Bound(e, 0.95) < 7 || Calibrated.Bound(e, 0.99) <= Calibrated.Bound(e, 0.95) {

@@ -21,8 +21,8 @@ type Evidence struct {
 	Posterior float64
 	// Jackknife is the other members' distance from their own folds.
 	Jackknife float64
-	// Disagreement is the unexplained distance to the nearest other learner's fit, times those members' weight.
-	Disagreement float64
+	// Edge is the model's change between the last samples and the ends of their ranges, where it is not smooth there.
+	Edge float64
 	// Check is the distance from a freer learner's fit, for a method whose terms are fixed.
 	Check float64
 	// Confirmed, unless it is 0, is the least sum of a fold's error and its distance from the whole fit.
@@ -30,7 +30,7 @@ type Evidence struct {
 }
 
 // Constants weigh the evidence, at 95% confidence.
-type Constants struct{ Posterior, Jackknife, Disagreement float64 }
+type Constants struct{ Posterior, Jackknife, Edge float64 }
 
 const (
 	// Luck is the most by which one fold's few tests are taken to understate its error.
@@ -56,9 +56,14 @@ func (c Constants) Bound(e Evidence, confidence float64) float64 {
 		seen = min(seen, Luck*e.Confirmed)
 	}
 
-	// Suggested points fill the corners where a polynomial's error lies. They do not resolve a kink or a jump.
+	// Folds that move by less than the tests' errors follow what the tests saw. Those that move by more do so
+	// where no test fell, as at a jump between two samples.
+	var untested float64
+	if e.Jackknife > 0 {
+		untested = e.Jackknife * math.Sqrt(e.Jackknife/(e.Jackknife+estimate))
+	}
 	unseen := floats.Norm([]float64{
-		c.Posterior * e.Posterior * math.Sqrt(drawn), c.Jackknife * e.Jackknife, c.Disagreement * e.Disagreement,
+		c.Posterior * e.Posterior, c.Jackknife * untested, c.Edge * e.Edge,
 		min(e.Check, outOfProportion*math.Hypot(estimate, e.Jackknife)),
 	}, 2)
 	return math.Hypot(seen, z/distuv.UnitNormal.Quantile(0.95)*unseen)

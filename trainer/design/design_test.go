@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/samples"
@@ -333,6 +334,30 @@ func TestProbesWeighFarTailsRightly(t *testing.T) {
 				t.Errorf("%d inputs: the root of moment %g is %g times the true one", inputs, power, got)
 			}
 		}
+	}
+}
+
+func TestProbesOfDependentInputsStandForTheDrawnSamples(t *testing.T) {
+	const drawn, count = 100, 8192
+	d, _ := describe(t, runs(2*drawn, 2, func(r *rand.Rand, i int, x []float64) {
+		x[0] = r.NormFloat64()
+		if x[1] = x[0] + 0.3*r.NormFloat64(); i >= drawn { // These were aimed at one tail.
+			x[0], _ = mark.Snap(2+x[0]/4, 1, -9, 9)
+			x[1], _ = mark.Snap(2+x[1]/4, 1, -9, 9)
+		}
+	}))
+	probes, far := d.Probes(count), 0
+	values := probes.Points.RawRowView(0)
+	for i, standardized := range values {
+		if values[i] = law.Restore(&d.Inputs[0], standardized); math.Abs(values[i]) > 3.5 {
+			far++
+		}
+	}
+	mean, deviation := stat.PopMeanStdDev(values, probes.Weights)
+	wantMean, wantDeviation := stat.PopMeanStdDev(mat.Col(nil, 0, mark.Drawn(d.Points)), nil)
+	if !d.Dependent || math.Abs(mean-wantMean) > 0.05 || math.Abs(deviation-wantDeviation) > 0.05 || far < 50 {
+		t.Errorf("mean %g for %g, deviation %g for %g, and %d in the far tails",
+			mean, wantMean, deviation, wantDeviation, far)
 	}
 }
 

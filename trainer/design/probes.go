@@ -8,10 +8,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/model/basis"
 	"example.com/surrogate-operator/model/law"
+	"example.com/surrogate-operator/model/mark"
 	"example.com/surrogate-operator/trainer/method"
 )
 
@@ -28,11 +30,10 @@ type Probes struct {
 // Probes returns so many probes, the same ones every time.
 func (d *Design) Probes(count int) Probes {
 	p := Probes{Weights: slices.Repeat([]float64{1}, count)}
-	// These have a row for each input, which is standardised but not yet split into indicators.
-	samples, probes := mat.DenseCopyOf(d.Points.T()), mat.NewDense(len(d.Inputs), count, nil)
-	samples.Apply(func(k, _ int, x float64) float64 { return law.Standardize(&d.Inputs[k], x) }, samples)
+	// This has a row for each input, which is standardised but not yet split into indicators.
+	probes := mat.NewDense(len(d.Inputs), count, nil)
 	if random := rand.New(rand.NewPCG(3, 3)); d.Dependent || d.OffLaw {
-		d.blendSamples(probes, samples, random)
+		d.blendSamples(probes, p.Weights, random)
 	} else {
 		d.drawIndependently(probes, p.Weights, random)
 	}
@@ -59,8 +60,8 @@ func (d *Design) Probes(count int) Probes {
 	return p
 }
 
-// drawIndependently makes a Latin hypercube on cells of probability, one for each node of a distribution's quadrature rule.
-// About one input of each probe is drawn from its edges.
+// drawIndependently makes a Latin hypercube on cells of probability, one for each node of a distribution's quadrature
+// rule. About one input of each probe is drawn from its edges.
 func (d *Design) drawIndependently(probes *mat.Dense, weights []float64, random *rand.Rand) {
 	edgeShare, nodes := min(1/float64(len(d.Inputs)), 0.5), make([]int, len(weights))
 	for k := range d.Inputs {
@@ -105,14 +106,32 @@ func towardsEdges(m basis.Measure, share float64) (chances, starts []float64) {
 	return chances, starts
 }
 
-// blendSamples fills the probes where the inputs' own distributions do not describe the
-// samples. Each is one sample moved by a random part of another, which keeps their mean and covariance.
-func (d *Design) blendSamples(probes, samples *mat.Dense, random *rand.Rand) {
-	const moved = 0.45
-	_, count := probes.Dims()
-	from, by, parts := make([]int, count), make([]int, count), make([]float64, count)
-	for i := range from {
-		from[i], by[i], parts[i] = random.IntN(len(d.Rows)), random.IntN(len(d.Rows)), moved*random.NormFloat64()
+// blendSamples fills the probes where the inputs' own distributions do not describe the samples. Each is one
+// sample moved by a normal multiple of another, which keeps their mean and covariance. Outlying samples and
+// large multiples are favoured.
+func (d *Design) blendSamples(probes *mat.Dense, weights []float64, random *rand.Rand) {
+	const moved, edgeShare, wide = 0.45, 0.3, 2.5
+	samples := mat.DenseCopyOf(mark.Drawn(d.Points).T())
+	samples.Apply(func(k, _ int, x float64) float64 { return law.Standardize(&d.Inputs[k], x) }, samples)
+	_, n := samples.Dims()
+	radii := basis.Measure{Nodes: make([]float64, n), Weights: slices.Repeat([]float64{1 / float64(n)}, n)}
+	for k := range d.Inputs {
+		mean := stat.Mean(samples.RawRowView(k), nil)
+		for j, t := range samples.RawRowView(k) {
+			radii.Nodes[j] += (t - mean) * (t - mean)
+		}
+	}
+	chances, _ := towardsEdges(radii, edgeShare)
+	pick := distuv.NewCategorical(chances, random)
+	from, by, parts := make([]int, len(weights)), make([]int, len(weights)), make([]float64, len(weights))
+	for i := range weights {
+		z := random.NormFloat64()
+		if random.Float64() < edgeShare {
+			z *= wide
+		}
+		from[i], by[i], parts[i] = int(pick.Rand()), int(pick.Rand()), moved*z
+		favour := 1 - edgeShare + edgeShare*distuv.Normal{Sigma: wide}.Prob(z)/distuv.UnitNormal.Prob(z)
+		weights[i] = 1 / (favour * chances[from[i]] * chances[by[i]] * float64(n*n))
 	}
 	for k, c := range d.Coordinates {
 		values, axis := samples.RawRowView(c.Input), &d.Axes[k]
@@ -130,7 +149,8 @@ func (d *Design) blendSamples(probes, samples *mat.Dense, random *rand.Rand) {
 		for i := range from {
 			t := mean + math.Sqrt(1-moved*moved)*(values[from[i]]-mean) + parts[i]*(values[by[i]]-mean)
 			x := law.Restore(c.Marginal, t)
-			if slices.ContainsFunc(d.Marginals[c.Input].Gaps, func(gap recipe.Interval) bool { return x > gap.Min && x < gap.Max }) {
+			holds := func(gap recipe.Interval) bool { return x > gap.Min && x < gap.Max }
+			if slices.ContainsFunc(d.Marginals[c.Input].Gaps, holds) {
 				t = values[from[i]]
 			}
 			probes.Set(c.Input, i, min(max(t, low), high))
@@ -146,7 +166,8 @@ type end struct {
 	// gap leads from the last sample to the distribution's end, where that was estimated
 	// from the samples, and is 0 elsewhere. The true end lies an exponential multiple of it away.
 	gap float64
-	// tailChance is the probability that there is a tail after all, and tail the mean step from the last sample into it.
+	// tailChance is the probability that there is a tail after all, and tail the mean step
+	// from the last sample into it.
 	tailChance, tail float64
 }
 
@@ -156,7 +177,9 @@ const mostGaps = 4
 // ends returns the lower and the upper end of an axis.
 func (d *Design) ends(k int) [2]end {
 	axis, values, input := &d.Axes[k], d.Standardized.RawRowView(k), d.Coordinates[k].Input
-	ends := [2]end{{last: floats.Min(values), open: axis.OpenBelow()}, {last: floats.Max(values), open: axis.OpenAbove()}}
+	ends := [2]end{
+		{last: floats.Min(values), open: axis.OpenBelow()}, {last: floats.Max(values), open: axis.OpenAbove()},
+	}
 	for side, limit := range [2]float64{axis.Variable.Min, axis.Variable.Max} {
 		if e := &ends[side]; !e.open && !d.Inputs[input].Declared {
 			// A normal distribution's tail past its last sample is about a tenth of the samples' range.
@@ -176,4 +199,36 @@ func (e end) pass(t, gaps, lot float64) float64 {
 	default:
 		return t
 	}
+}
+
+// Inward returns the probes (columns) that lie between the last of some points and the end of a continuous input's
+// range. For each it returns a step (column) back towards the points, across that gap or the outer part of a wide one.
+func (d *Design) Inward(probes *mat.Dense, points []int) (past []int, steps *mat.Dense) {
+	const longestStep = 0.04 // of the range
+	axes, count := probes.Dims()
+	steps = mat.NewDense(axes, count, nil)
+	moved := make([]bool, count)
+	for k, c := range d.Coordinates {
+		if d.values[c.Input].Discrete {
+			continue
+		}
+		axis, values := &d.Axes[k], method.Pick(d.Standardized.RawRowView(k), points)
+		low, high, v := floats.Min(values), floats.Max(values), &axis.Variable
+		below, above, longest := !axis.OpenBelow(), !axis.OpenAbove(), longestStep*(v.Max-v.Min)
+		for i, t := range probes.RawRowView(k) {
+			switch {
+			case below && t < low:
+				steps.Set(k, i, min(low-min(t, v.Min), longest))
+			case above && t > high:
+				steps.Set(k, i, -min(max(t, v.Max)-high, longest))
+			default:
+				continue
+			}
+			moved[i] = true
+		}
+	}
+	if past = slices.DeleteFunc(method.All(count), func(i int) bool { return !moved[i] }); len(past) == 0 {
+		return nil, nil
+	}
+	return past, method.Columns(steps, past)
 }

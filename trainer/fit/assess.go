@@ -4,23 +4,23 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"example.com/surrogate-operator/model/manifest"
 	"example.com/surrogate-operator/trainer/bound"
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// assess sets the held-out results, the error and the interval of one width. It returns the estimate in the output's units.
+// assess sets the held-out results, the error and the interval of one width. It returns the
+// estimate in the output's units.
 func (s *study) assess(whole *method.Predictor, posteriors []float64, curve []manifest.CurvePoint) float64 {
 	tests := s.tests()
 	h, squares, units := &s.expansion.HeldOut, make([]float64, len(tests)), make([]int, len(tests))
 	runs := make([][]float64, len(tests))
 	for n, t := range tests {
 		units[n], runs[n] = s.units[t.sample], s.runDistances(t.sample, t.predicted)
-		squares[n] = floats.Dot(runs[n], runs[n]) / float64(len(runs[n]))
+		squares[n] = s.square(t.sample, t.predicted)
 		h.Points, h.Distances = append(h.Points, s.points[t.sample]), append(h.Distances, math.Sqrt(squares[n]))
-		h.Actual, h.Predicted = append(h.Actual, s.values.At(t.sample, 0)), append(h.Predicted, s.limited(t.predicted[0]))
+		h.Actual = append(h.Actual, s.values.At(t.sample, 0))
+		h.Predicted = append(h.Predicted, s.limited(t.predicted[0]))
 	}
 	if s.reduction != nil && s.spread > 0 {
 		s.keepCurves(tests)
@@ -43,7 +43,8 @@ func (s *study) assess(whole *method.Predictor, posteriors []float64, curve []ma
 		estimate, interval = limit, gain*interval
 		s.expansion.Deviation.Rescale(min(limit/e.Deviation, 1))
 	}
-	o.HeldOut, o.Interval, o.Error.Estimate, o.Error.Bound = len(tests), &interval, over(estimate, s.spread), over(limit, s.spread)
+	o.HeldOut, o.Interval = len(tests), &interval
+	o.Error.Estimate, o.Error.Bound = over(estimate, s.spread), over(limit, s.spread)
 	return estimate
 }
 

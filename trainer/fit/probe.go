@@ -3,13 +3,11 @@ package fit
 import (
 	"cmp"
 	"math"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"example.com/surrogate-operator/internal/kernel"
 	"example.com/surrogate-operator/trainer/blend"
 	"example.com/surrogate-operator/trainer/bound"
 	"example.com/surrogate-operator/trainer/method"
@@ -48,19 +46,25 @@ func (s *study) posteriors() []float64 {
 	return posteriors
 }
 
-// atProbes returns a predictor's scores there (rows).
-func (s *study) atProbes(p *method.Predictor) *mat.Dense {
+// scoresAt returns a predictor's scores (rows) at some points (columns), within the output's limits.
+func (s *study) scoresAt(p *method.Predictor, points *mat.Dense) *mat.Dense {
 	// Polynomials disagree as their networks do, at a small part of the cost.
 	plain := p.Expansion
 	plain.Network = nil
-	return plain.Scores(s.probePoints(probeCount(s.rank())))
+	scores := plain.Scores(points)
+	scores.Apply(func(_, _ int, y float64) float64 { return s.limited(y) }, scores)
+	return scores
 }
 
-// distance returns that between two fits, given their scores at the probes.
-func (s *study) distance(a, b *mat.Dense) float64 {
-	var difference mat.Dense
-	difference.Apply(func(i, mode int, y float64) float64 { return s.limited(y) - s.limited(b.At(i, mode)) }, a)
-	return s.rootMeanSquare(method.RowNorms(&difference))
+func (s *study) atProbes(p *method.Predictor) *mat.Dense {
+	return s.scoresAt(p, s.probePoints(probeCount(s.rank())))
+}
+
+// distance returns that of a fit from another, given the other's scores at the probes.
+func (s *study) distance(p *method.Predictor, other *mat.Dense) float64 {
+	difference := s.atProbes(p)
+	difference.Sub(difference, other)
+	return s.rootMeanSquare(method.RowNorms(difference))
 }
 
 // probe returns the evidence of the probes, given the held-out error.
@@ -70,36 +74,19 @@ func (s *study) probe(whole *method.Predictor, posteriors []float64, estimate fl
 		Posterior: max(floats.Dot(s.weights, posteriors), 1e-13*s.spread),
 		Designed:  1 - float64(len(s.drawn()))/float64(len(s.points)),
 		Deviation: s.testedDeviation(),
+		Edge:      s.edge(whole),
 	}
-	scores := make([]func() *mat.Dense, len(s.members))
-	for k, m := range s.members {
-		scores[k] = sync.OnceValue(func() *mat.Dense { return s.atProbes(m) })
-	}
-	own := sync.OnceValue(func() *mat.Dense {
-		sum := mat.NewDense(s.probePoints(probeCount(s.rank())).RawMatrix().Cols, s.rank(), nil)
-		for k, weight := range s.weights {
-			if weight > 0 {
-				kernel.Axpy(weight, scores[k]().RawMatrix().Data, sum.RawMatrix().Data)
-			}
-		}
-		return sum
-	})
-
 	// A member with no posterior, or one that leaves out what its fixed terms lack, is judged by its folds.
-	var judged float64
 	for k, m := range s.members {
 		if s.weights[k] > 0 && !m.IsConstant() && (m.Posterior == nil || m.Check != nil) {
-			judged, e.Jackknife = judged+s.weights[k], e.Jackknife+s.weights[k]*s.jackknife(k, scores[k]())
+			e.Jackknife += s.weights[k] * s.jackknife(k)
 		}
 	}
-	if judged > 0 {
-		e.Disagreement = judged * s.disagreement(scores, own(), estimate)
-	}
 	if whole.Check != nil {
-		e.Check = s.distance(s.atProbes(whole.Check), own())
+		e.Check = s.distance(whole.Check, s.atProbes(whole))
 	}
 	if whole.Expansion.Blend == nil && whole.LeaveOneOut > 0 {
-		e.Confirmed = s.confirmed(whole, own, estimate)
+		e.Confirmed = s.confirmed(whole, estimate)
 	}
 	return e
 }
@@ -114,42 +101,55 @@ func (s *study) testedDeviation() float64 {
 }
 
 // jackknife returns the root mean square distance of the k-th learner's folds from its whole fit.
-func (s *study) jackknife(k int, whole *mat.Dense) float64 {
+func (s *study) jackknife(k int) float64 {
+	whole := s.atProbes(s.members[k])
 	var norm float64
 	for _, f := range s.folds {
-		norm = math.Hypot(norm, s.distance(s.atProbes(f.members[k].Predictor), whole))
+		norm = math.Hypot(norm, s.distance(f.members[k].Predictor, whole))
 	}
 	return norm / math.Sqrt(float64(len(s.folds)))
 }
 
-// disagreement returns the blend's distance from the second nearest learner, since the nearest is
-// its own heaviest member. It leaves out as much as that learner's larger held-out error explains.
-func (s *study) disagreement(scores []func() *mat.Dense, own *mat.Dense, estimate float64) float64 {
-	learners := slices.DeleteFunc(method.All(len(s.members)), func(k int) bool { return s.members[k].IsConstant() })
-	if len(learners) < 2 {
+// edge returns the model's change over the gaps between the last samples and the ends of their ranges, in so far as
+// its higher differences there are not far smaller. They are for a smooth output. Those of one that is singular at
+// the end fall slowly at any step, and every fit then misses the same rise in the gap.
+func (s *study) edge(whole *method.Predictor) float64 {
+	// The first difference counts in full where that of this order is so large a share of it, and falls quickly below.
+	const order, singular, fall = 4, 0.01, 4
+	probes := s.probePoints(fewestProbes)
+	past, steps := s.design.Inward(probes, s.points)
+	if len(past) == 0 {
 		return 0
 	}
-	distances := make([]float64, len(s.members))
-	for _, k := range learners {
-		distances[k] = s.distance(scores[k](), own)
+	points, differences := method.Columns(probes, past), make([]*mat.Dense, order+1)
+	for j := range differences {
+		differences[j] = s.scoresAt(whole, points)
+		points.Add(points, steps)
 	}
-	slices.SortStableFunc(learners, func(a, b int) int { return cmp.Compare(distances[a], distances[b]) })
-	distance, err := distances[learners[1]], s.memberError(learners[1], s.folds)
-	unexplained := math.Sqrt(max(distance*distance-max(err*err-estimate*estimate, 0), 0))
-	if err > farBehind*estimate {
-		// What is left of such a learner's distance is mostly the sampling error of its own.
-		return min(unexplained, distance*farBehind*estimate/err)
+	sizes, norms := make([]float64, probes.RawMatrix().Cols), make([]float64, order+1)
+	for k := 1; k <= order; k++ {
+		for j := range order + 1 - k {
+			differences[j].Sub(differences[j], differences[j+1])
+		}
+		for n, size := range method.RowNorms(differences[0]) {
+			sizes[past[n]] = size
+		}
+		norms[k] = s.rootMeanSquare(sizes)
 	}
-	return unexplained
+	if norms[order] >= singular*norms[1] {
+		return norms[1]
+	}
+	return norms[1] * math.Pow(norms[order]/(singular*norms[1]), fall)
 }
 
 // confirmed returns the least sum of a fold's error and its distance from the whole fit, whose own error
 // that bounds. It is 0 if no fold is far better than the estimate. One fold's few tests can all miss
 // a jump, so the whole fit must also foresee every sample.
-func (s *study) confirmed(whole *method.Predictor, own func() *mat.Dense, estimate float64) (least float64) {
+func (s *study) confirmed(whole *method.Predictor, estimate float64) (least float64) {
+	own := sync.OnceValue(func() *mat.Dense { return s.atProbes(whole) })
 	for _, f := range s.folds {
 		if err := bound.Estimate(s.squares(f.Test, f.predicted)); bound.Luck*max(err, whole.LeaveOneOut) < estimate {
-			sum := max(err+s.distance(s.atProbes(blend.Combine(f.predictors(), f.weights)), own()), whole.LeaveOneOut)
+			sum := max(err+s.distance(blend.Combine(f.predictors(), f.weights), own()), whole.LeaveOneOut)
 			least = min(cmp.Or(least, sum), sum)
 		}
 	}
