@@ -58,7 +58,8 @@ func (s *study) train(points *mat.Dense, seed uint64) *model.Model {
 type result struct {
 	// err is the root-mean-square error, and margin is the bound over that error with the noise added.
 	err, margin float64
-	// covered is the share of the points within the prediction interval, and width is the interval over the one that would just cover 95%.
+	// covered is the share of the points within the prediction interval, and width is the interval over the one
+	// that would just cover 95%.
 	covered, width float64
 }
 
@@ -75,7 +76,8 @@ func (s *study) score(m *model.Model) result {
 		}
 	}
 	slices.Sort(distances)
-	r.margin, r.width = *o.Error.Bound*o.Error.Spread/math.Hypot(r.err, s.noise), *o.Interval/stat.Quantile(0.95, stat.Empirical, distances, nil)
+	r.margin = *o.Error.Bound * o.Error.Spread / math.Hypot(r.err, s.noise)
+	r.width = *o.Interval / stat.Quantile(0.95, stat.Empirical, distances, nil)
 	return r
 }
 
@@ -132,7 +134,8 @@ func doubling(problems []problem, seeds []uint64) {
 		}
 		ratio := stat.GeometricMean(random.errors[from:], nil) / stat.GeometricMean(suggested.errors[from:], nil)
 		fmt.Printf("%-24s %3d+%-3d %.2fx\n", p.name, p.samples, p.samples, ratio)
-		ratios = append(ratios, min(max(ratio, 0.1), 10)) // A problem that is solved almost exactly must not decide the mean.
+		// A problem that is solved almost exactly must not decide the mean.
+		ratios = append(ratios, min(max(ratio, 0.1), 10))
 	}
 	fmt.Printf("geometric mean, each ratio held within 0.1 to 10: %.2fx; median: %.2fx\nwith suggested points:\n%v\nwith random points:\n%v\n",
 		stat.GeometricMean(ratios, nil), median(ratios), &suggested, &random)

@@ -16,7 +16,8 @@ import (
 )
 
 var (
-	release = flag.String("release", "", "for target: the `program` of release 0.1.0, to run in batches of ten beside it")
+	release = flag.String("release", "",
+		"for target: the `program` of release 0.1.0, to run in batches of ten beside it")
 	target  = flag.Float64("target", 0.01, "the relative error to reach")
 	slots   = flag.Int("parallelism", 10, "a Campaign's parallelism")
 	maxRuns = flag.Int("max-runs", 300, "a Campaign's budget")
@@ -53,7 +54,9 @@ func main() {
 	case "crash":
 		crashes(problems, seeds)
 	case "probability":
-		probabilities(slices.DeleteFunc(events(), func(e event) bool { return skipped(e.name) || e.development != *tuning }), seeds)
+		probabilities(slices.DeleteFunc(events(), func(e event) bool {
+			return skipped(e.name) || e.development != *tuning
+		}), seeds)
 	default:
 		log.Fatal("usage: suggest [flags] doubling|target|probability|crash")
 	}

@@ -18,7 +18,7 @@ type problem struct {
 	noise float64
 }
 
-// box returns uniform laws, from pairs of ends.
+// box returns uniform distributions, from pairs of ends.
 func box(ends ...float64) []recipe.Law {
 	var laws []recipe.Law
 	for i := 0; i < len(ends); i += 2 {
@@ -46,7 +46,7 @@ func development() []problem {
 		{"friedman", repeated(box(0, 1)[0], 10), 60, scalar(friedman), 0},
 		{"two peaks", repeated(unit, 2), 50, scalar(twoPeaks), 0},
 		{"kinks", repeated(unit, 5), 80, scalar(kinks), 0},
-		{"oscillator, normal laws", repeated(gaussian, 6), 80, scalar(oscillator), 0},
+		{"oscillator, normal inputs", repeated(gaussian, 6), 80, scalar(oscillator), 0},
 		{"camel", box(-2, 2, -1, 1), 25, scalar(camel), 0},
 		{"waves", repeated(box(0, 1)[0], 3), 40, scalar(waves), 0},
 		{"short column", []recipe.Law{logNormal(5, 0.1), normal(2000, 400), normal(500, 100), box(5, 15)[0], box(15, 25)[0]},

@@ -27,7 +27,8 @@ func (s *study) runsOfRelease(seed uint64) int {
 	}
 	spec := s.settings().Samples
 	spec.Outputs = []recipe.Output{{Name: "y"}}
-	object := map[string]any{"apiVersion": "surrogate.dev/v1alpha1", "kind": "SampleSet", "metadata": map[string]string{"name": "s"}, "spec": spec}
+	object := map[string]any{"apiVersion": "surrogate.dev/v1alpha1", "kind": "SampleSet",
+		"metadata": map[string]string{"name": "s"}, "spec": spec}
 	must(0, os.WriteFile(filepath.Join(dir, "set.json"), must(json.Marshal(object)), 0o600))
 
 	var runs []byte

@@ -28,9 +28,13 @@ func unseen() []problem {
 			a, b, c := x[0]-2+8*x[1]-8*x[1]*x[1], 3-4*x[1], 2*x[2]-1
 			return 4*a*a + b*b + 16*math.Sqrt(x[2]+1)*c*c
 		})},
-		{name: "river level", laws: []recipe.Law{box(500, 3000)[0], normal(30, 3), box(49, 51)[0], box(54, 56)[0], box(295, 305)[0]},
-			run: scalar(func(x []float64) float64 { return x[2] + math.Pow(x[0]/(x[4]*x[1]*math.Sqrt((x[3]-x[2])/5000)), 0.6) })},
-		{name: "cantilever", laws: []recipe.Law{normal(2.9e7, 1.45e6), normal(500, 100), normal(1000, 100), box(2, 4)[0], box(2, 4)[0]},
+		{name: "river level",
+			laws: []recipe.Law{box(500, 3000)[0], normal(30, 3), box(49, 51)[0], box(54, 56)[0], box(295, 305)[0]},
+			run: scalar(func(x []float64) float64 {
+				return x[2] + math.Pow(x[0]/(x[4]*x[1]*math.Sqrt((x[3]-x[2])/5000)), 0.6)
+			})},
+		{name: "cantilever",
+			laws: []recipe.Law{normal(2.9e7, 1.45e6), normal(500, 100), normal(1000, 100), box(2, 4)[0], box(2, 4)[0]},
 			run: scalar(func(x []float64) float64 {
 				return 4e6 / (x[0] * x[3] * x[4]) * math.Hypot(x[2]/(x[4]*x[4]), x[1]/(x[3]*x[3]))
 			})},

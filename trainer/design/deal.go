@@ -45,7 +45,8 @@ func (d *Design) Deal(points []int) Dealing {
 	t := d.newTable(points)
 	// Enough points with values of their own make the best tests, and the grid can then train every fold.
 	fresh := t.positions(func(i int) bool {
-		return t.testable[i] && !slices.ContainsFunc(d.factors, func(f factor) bool { return f.choices[f.Codes[points[i]]] > 1 })
+		shared := func(f factor) bool { return f.choices[f.Codes[points[i]]] > 1 }
+		return t.testable[i] && !slices.ContainsFunc(d.factors, shared)
 	})
 	dealt := Dealing{Units: t.groupings[0].groups}
 	if len(d.factors) == 0 || distinct(method.Pick(dealt.Units, fresh)) >= MinUnits {
@@ -102,7 +103,8 @@ type table struct {
 // grouping is groups in a random order.
 type grouping struct {
 	groups []int
-	// turns is the position of each point's group in that order, or -1 if the group has no test. count is how many have one.
+	// turns is the position of each point's group in that order, or -1 if the group has no test.
+	// count is how many have one.
 	turns []int
 	count int
 }
@@ -127,7 +129,8 @@ func (t table) testing(tests []int) table {
 	}
 	for k, g := range t.groupings {
 		order := present(method.Pick(g.groups, tests))
-		rand.New(rand.NewPCG(uint64(len(order)), uint64(2+k))).Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
+		random := rand.New(rand.NewPCG(uint64(len(order)), uint64(2+k)))
+		random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 		turns := make(map[int]int, len(order))
 		for turn, group := range order {
 			turns[group] = turn + 1
@@ -141,13 +144,15 @@ func (t table) testing(tests []int) table {
 	return t
 }
 
-// due reports whether it is the turn of a point's group in one of so many folds. Fewer groups than folds go round again.
+// due reports whether it is the turn of a point's group in one of so many folds. Fewer groups
+// than folds go round again.
 func (g *grouping) due(i, fold, folds int) bool {
 	cycle := min(folds, g.count)
 	return g.turns[i] >= 0 && g.turns[i]%cycle == fold%cycle
 }
 
-// split returns the split that leaves some points out of the training, and tests those of them whose groups are all out.
+// split returns the split that leaves some points out of the training, and tests those of them
+// whose groups are all out.
 func (t table) split(out func(i int) bool) Split {
 	train, trained := t.positions(func(i int) bool { return !out(i) }), make([]bool, len(t.points))
 	for _, g := range t.groupings {

@@ -88,7 +88,9 @@ func RowGroups(set *samples.Set) []int {
 
 // nontrivial returns the groupings in which some points share a group.
 func nontrivial(groupings [][]int) [][]int {
-	return slices.DeleteFunc(slices.Clone(groupings), func(groups []int) bool { return distinct(groups) == len(groups) })
+	return slices.DeleteFunc(slices.Clone(groupings), func(groups []int) bool {
+		return distinct(groups) == len(groups)
+	})
 }
 
 // AxesAt returns the axes for a fit to some of the points, with no degree that the levels among them leave open.

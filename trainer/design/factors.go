@@ -56,7 +56,8 @@ func (d *Design) findFactors() []factor {
 	return factors
 }
 
-// spacing returns the median distance from a point to the nearest of another group, as a root mean square over the axes.
+// spacing returns the median distance from a point to the nearest of another group, as a root
+// mean square over the axes.
 func (d *Design) spacing() float64 {
 	const enough = 33
 	axes, n := d.Standardized.Dims()

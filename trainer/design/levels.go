@@ -16,7 +16,8 @@ type holdout struct {
 // byLevels returns folds that hold out whole levels of the factors.
 //
 // A new point is between levels in every factor, so the tests are the points that are new in the most factors
-// of their fold. They are new in fewer than all, but a whole step from the nearest level where a new point is at most half.
+// of their fold. They are new in fewer than all, but a whole step from the nearest level where a
+// new point is at most half.
 func (t table) byLevels(factors []factor) ([]Split, *Obstacle) {
 	drawn := method.Pick(t.points, t.positions(func(i int) bool { return t.testable[i] }))
 	holdable, few := make([][]int, len(factors)), &Obstacle{Kind: FewLevels}
@@ -38,7 +39,8 @@ func (t table) byLevels(factors []factor) ([]Split, *Obstacle) {
 	}
 
 	// Each point is tested in the first of the folds that leave it short of the fewest factors.
-	folds, best, short := make([]Split, len(holdouts)), make([]int, len(t.points)), slices.Repeat([]int{len(factors)}, len(t.points))
+	folds := make([]Split, len(holdouts))
+	best, short := make([]int, len(t.points)), slices.Repeat([]int{len(factors)}, len(t.points))
 	for f, h := range holdouts {
 		folds[f] = t.splitAt(h, f, len(holdouts))
 		for _, i := range folds[f].Test {
@@ -48,7 +50,8 @@ func (t table) byLevels(factors []factor) ([]Split, *Obstacle) {
 		}
 	}
 	units := func(allowed int) int {
-		return distinct(method.Pick(t.groupings[0].groups, t.positions(func(i int) bool { return short[i] <= allowed })))
+		tests := t.positions(func(i int) bool { return short[i] <= allowed })
+		return distinct(method.Pick(t.groupings[0].groups, tests))
 	}
 	allowed, enough := 0, min(2*MinUnits, units(len(factors)-1))
 	for units(allowed) < enough {
@@ -61,7 +64,8 @@ func (t table) byLevels(factors []factor) ([]Split, *Obstacle) {
 }
 
 // holdOut lets the factors take turns to hold out their next levels, in each of so many folds while half of the points
-// are left. Neighbouring levels never go together. It also returns the least share of a factor's levels that were held out.
+// are left. Neighbouring levels never go together. It also returns the least share of a factor's
+// levels that were held out.
 func (t table) holdOut(factors []factor, holdable [][]int, folds int) ([]holdout, float64) {
 	holdouts, turns, k := make([]holdout, folds), make([]int, len(factors)), 0
 	for f := range holdouts {

@@ -37,13 +37,16 @@ func (o *Obstacle) String() string {
 	const remedy = "add %d runs at random values, or declare the input categorical if only its levels will be used"
 	switch {
 	case o.Kind == FewLevels:
-		return fmt.Sprintf("%d levels of %s cannot show the error between them; "+remedy, o.Count, samples.List(o.Inputs), MinUnits)
+		return fmt.Sprintf("%d levels of %s cannot show the error between them; "+remedy, o.Count,
+			samples.List(o.Inputs), MinUnits)
 	case o.Kind == ManyFactors:
 		return fmt.Sprintf("%d inputs with few levels are too many to test between them; "+remedy, o.Count, MinUnits)
 	case o.Kind == OneAtATime:
-		return fmt.Sprintf("runs that change one input at a time cannot show the error elsewhere; add %d that change all at once", MinUnits)
+		return fmt.Sprintf("runs that change one input at a time cannot show the error elsewhere; "+
+			"add %d that change all at once", MinUnits)
 	case o.Count < o.Points:
-		return fmt.Sprintf("an error bound needs %d independent random samples, and the %d distinct points count as %d", MinUnits, o.Points, o.Count)
+		return fmt.Sprintf("an error bound needs %d independent random samples, and the %d distinct points count as %d",
+			MinUnits, o.Points, o.Count)
 	default:
 		return fmt.Sprintf("an error bound needs %d distinct samples, and there are %d", MinUnits, o.Count)
 	}
@@ -80,7 +83,8 @@ func (d *Design) explain() {
 		d.note("InputGap", "No run has %s. The model is not trained there.", samples.List(gaps))
 	}
 	if designed := len(slices.DeleteFunc(slices.Clone(d.Designed), func(is bool) bool { return !is })); designed > 0 {
-		d.note("DesignedPoints", "%d points were placed by `surrogate suggest`. They train the model and do not count towards the error bound.", designed)
+		d.note("DesignedPoints", "%d points were placed by `surrogate suggest`. "+
+			"They train the model and do not count towards the error bound.", designed)
 	}
 
 	if obstacle := d.Deal(method.All(n)).Obstacle; obstacle != nil {

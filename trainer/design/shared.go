@@ -62,7 +62,8 @@ func surprise(observed, expected float64) float64 {
 	return observed*math.Log(observed/max(expected, 1e-280)) - observed + expected
 }
 
-// candidates returns the sets of inputs in which a sample of the pairs of points agree most surprisingly, largest first.
+// candidates returns the sets of inputs in which a sample of the pairs of points agree most
+// surprisingly, largest first.
 func (s subspace) candidates(n int) []subspace {
 	// These bound the comparisons of values, and the points that are then looked at in all.
 	const comparisons, lookups = 30_000_000, 2_000_000
@@ -96,7 +97,8 @@ func (s subspace) candidates(n int) []subspace {
 			}
 			i, ok := index[key]
 			if !ok {
-				i, index[key], seen = len(seen), len(seen), append(seen, agreement{expected: chance[q] * float64(len(anchors)*n), p: p, q: q})
+				i, index[key] = len(seen), len(seen)
+				seen = append(seen, agreement{expected: chance[q] * float64(len(anchors)*n), p: p, q: q})
 			}
 			seen[i].pairs++
 		}
@@ -107,7 +109,9 @@ func (s subspace) candidates(n int) []subspace {
 	})
 	var best []subspace
 	for _, a := range seen[:min(len(seen), 256, 8+lookups/n)] {
-		best = append(best, slices.DeleteFunc(slices.Clone(s), func(v *inputs.Values) bool { return v.Codes[a.p] != v.Codes[a.q] }))
+		best = append(best, slices.DeleteFunc(slices.Clone(s), func(v *inputs.Values) bool {
+			return v.Codes[a.p] != v.Codes[a.q]
+		}))
 	}
 	slices.SortStableFunc(best, func(a, b subspace) int { return len(b) - len(a) })
 	return best
@@ -177,7 +181,8 @@ func (s subspace) groups(n int) partition {
 // isCategory reports whether new points will agree in these inputs as well. They are then a few combinations
 // of discrete inputs, or inputs that one level of a discrete input switches off.
 func (s subspace) isCategory(groups partition) bool {
-	if groups.count() < inputs.FewCategories && !slices.ContainsFunc(s, func(v *inputs.Values) bool { return !v.Discrete }) {
+	continuous := func(v *inputs.Values) bool { return !v.Discrete }
+	if groups.count() < inputs.FewCategories && !slices.ContainsFunc(s, continuous) {
 		return true
 	}
 	sizes := make([]int, len(groups))
@@ -187,7 +192,8 @@ func (s subspace) isCategory(groups partition) bool {
 	size := slices.Max(sizes)
 	largest := slices.Index(sizes, size)
 	return 2*pairs(size) > s.agreeing(method.All(len(groups))) && slices.ContainsFunc(s, func(v *inputs.Values) bool {
-		return v.Discrete && size == len(slices.DeleteFunc(slices.Clone(v.Codes), func(code int) bool { return code != v.Codes[largest] }))
+		other := func(code int) bool { return code != v.Codes[largest] }
+		return v.Discrete && size == len(slices.DeleteFunc(slices.Clone(v.Codes), other))
 	})
 }
 

@@ -25,7 +25,9 @@ type Survey struct {
 func (d *Design) Survey(set *samples.Set) *Survey {
 	points := method.Columns(set.Points, d.Columns)
 	standardized := d.Coordinates.Standardize(points)
-	rows := slices.DeleteFunc(method.All(points.RawMatrix().Rows), func(row int) bool { return !d.reaches(standardized, row) })
+	rows := slices.DeleteFunc(method.All(points.RawMatrix().Rows), func(row int) bool {
+		return !d.reaches(standardized, row)
+	})
 	runs := inputs.NewRuns(&samples.Set{Inputs: method.Pick(set.Inputs, d.Columns), Points: method.Rows(points, rows)})
 	var declared, first []int
 	if set.Groups != nil {

@@ -54,17 +54,18 @@ func Learn(process model.Process, s Samples) (*model.Deviation, [][]float64) {
 	d.Floor = max(stat.Mean(disagreements, nil)/100, 1e-300)
 
 	// Each fold sees only the centres that it trained on.
+	isCentre := func(i int) bool { _, is := slices.BinarySearch(centres, i); return is }
 	posteriors, trained := make([]*gp.Posterior, len(s.Folds)), make([][]int, len(s.Folds))
 	scaled := slices.Repeat([]float64{math.NaN()}, s.Points.RawMatrix().Rows)
 	for k, f := range s.Folds {
-		trained[k] = slices.DeleteFunc(slices.Clone(f.Train), func(i int) bool { _, is := slices.BinarySearch(centres, i); return !is })
+		trained[k] = slices.DeleteFunc(slices.Clone(f.Train), func(i int) bool { return !isCentre(i) })
 		if len(trained[k]) == 0 {
 			trained[k] = f.Train[:1]
 		}
 		posteriors[k] = gp.NewPosterior(gp.NewCovariance(d.Prior, method.Rows(s.Points, trained[k])), d.Nugget)
 		var tested []int
 		for row, i := range f.Test {
-			if _, is := slices.BinarySearch(centres, i); is {
+			if isCentre(i) {
 				tested = append(tested, row)
 			}
 		}
@@ -82,8 +83,10 @@ func Learn(process model.Process, s Samples) (*model.Deviation, [][]float64) {
 	var all, variances []float64
 	for k, f := range s.Folds {
 		for rows := range slices.Chunk(method.All(len(f.Test)), 1024) {
-			points, levels := method.Rows(s.Points, method.Pick(f.Test, rows)), mat.NewDense(1, len(rows), method.Pick(f.Levels, rows))
-			signs, v := d.Signs(posteriors[k], method.Pick(scaled, trained[k]), points, levels, method.Pick(f.Disagreements, rows))
+			points := method.Rows(s.Points, method.Pick(f.Test, rows))
+			levels := mat.NewDense(1, len(rows), method.Pick(f.Levels, rows))
+			disagreements := method.Pick(f.Disagreements, rows)
+			signs, v := d.Signs(posteriors[k], method.Pick(scaled, trained[k]), points, levels, disagreements)
 			all, variances = append(all, signs.RawMatrix().Data...), append(variances, v...)
 		}
 	}
@@ -117,7 +120,8 @@ func normalise(values []float64) {
 	}
 }
 
-// scale returns the process's variance: that which makes the values at its centres most likely, and no less than their own.
+// scale returns the process's variance: that which makes the values at its centres most likely,
+// and no less than their own.
 func scale(d *model.Deviation, values *mat.Dense) float64 {
 	spread := method.Standardize(values).Scale
 	var whitened mat.Dense

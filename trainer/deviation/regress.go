@@ -11,7 +11,8 @@ import (
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// prior returns the mean and the deviation of the k-th coefficient, of so many. They were chosen on the development suites of bench/accuracy.
+// prior returns the mean and the deviation of the k-th coefficient, of so many. They were chosen on the development
+// suites of bench/accuracy.
 func prior(k, count int) (mean, deviation float64) {
 	switch k {
 	case model.SignConstant:

@@ -66,13 +66,15 @@ func List(ctx context.Context, s store.Store, q campaign.Question) (request.List
 func catchUp(r *campaign.Request, folder campaign.Folder, listing request.Listing) error {
 	finished := map[string]bool{}
 	for _, file := range listing.Files {
-		if run, name := path.Split(listing.Folder + file.Key); name == format.Point && strings.HasPrefix(run, folder.Key) {
+		run, name := path.Split(listing.Folder + file.Key)
+		if name == format.Point && strings.HasPrefix(run, folder.Key) {
 			finished[run] = true
 		}
 	}
 	if r.Good > 0 && len(finished) == 0 {
-		return fault.Errorf(fault.InvalidSpec, "none of the Campaign's runs is among the samples, so more would teach nothing; "+
-			"see that they are still in %s, and that source.exclude spares them", folder.Store.URL(folder.Key))
+		return fault.Errorf(fault.InvalidSpec,
+			"none of the Campaign's runs is among the samples, so more would teach nothing; "+
+				"see that they are still in %s, and that source.exclude spares them", folder.Store.URL(folder.Key))
 	}
 	before := len(r.Pending)
 	r.Pending = slices.DeleteFunc(r.Pending, func(run campaign.Run) bool { return finished[folder.RunKey(run.Number)] })
@@ -80,7 +82,9 @@ func catchUp(r *campaign.Request, folder campaign.Folder, listing request.Listin
 	return nil
 }
 
-func survey(ctx context.Context, r *campaign.Request, folder campaign.Folder, listing request.Listing) (steer.Situation, error) {
+func survey(
+	ctx context.Context, r *campaign.Request, folder campaign.Folder, listing request.Listing,
+) (steer.Situation, error) {
 	q := r.Question
 	s := steer.Situation{
 		Recipe: q.Recipe, Targets: q.Targets, Goal: q.Goal,
@@ -95,7 +99,8 @@ func survey(ctx context.Context, r *campaign.Request, folder campaign.Folder, li
 			s.Pending = append(s.Pending, point)
 		}
 	}
-	if !slices.ContainsFunc(listing.Files, func(file store.Object) bool { return path.Base(file.Key) != format.Point }) {
+	isResult := func(file store.Object) bool { return path.Base(file.Key) != format.Point }
+	if !slices.ContainsFunc(listing.Files, isResult) {
 		return s, nil // No run has results.
 	}
 	// Most of the first runs may fail by chance. It is the next ones that mend that.
@@ -117,7 +122,9 @@ func newPlan(r *campaign.Request, advice steer.Advice) (*campaign.Plan, error) {
 		Verdict: campaign.Verdict{Question: r.Digest, Runs: r.Runs, Progress: advice.Progress, Message: advice.Message},
 	}
 	if p := advice.Probability; p != nil {
-		plan.Verdict.Probability = &v1alpha1.Probability{Value: manifest.Round(p.Value, 4), Error: manifest.Round(p.Error, 4)}
+		plan.Verdict.Probability = &v1alpha1.Probability{
+			Value: manifest.Round(p.Value, 4), Error: manifest.Round(p.Error, 4),
+		}
 	}
 	for i, point := range advice.Points[:min(len(advice.Points), r.Budget())] {
 		encoded, err := campaign.EncodePoint(q.Recipe.Samples, point, fmt.Sprintf("campaign-%x-%d", q.Seed, r.First+i))

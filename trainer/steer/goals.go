@@ -33,8 +33,8 @@ func judgeTargets(ctx context.Context, s Situation, o suggest.Options) (v verdic
 		case forecast.NoiseFloor > 0:
 			v.Unreachable, v.Message = true, missed.Claim()+"; "+missed.Remedy()
 		case forecast.Samples == 0 && stalled(s, missed.Output, missed.Target):
-			v.Unreachable, v.Message = true, missed.Claim()+"; more runs have stopped lowering its error, so raise the target, "+
-				"or look for noise or for an input that is not listed"
+			v.Unreachable, v.Message = true, missed.Claim()+"; more runs have stopped lowering its error, "+
+				"so raise the target, or look for noise or for an input that is not listed"
 		}
 	}
 	v.advisor, err = suggest.New(ctx, s.Model, o)
@@ -43,7 +43,8 @@ func judgeTargets(ctx context.Context, s Situation, o suggest.Options) (v verdic
 
 // stalled reports whether many runs leave the error itself, and not only its bound, far from the target.
 func stalled(s Situation, o manifest.Output, target float64) bool {
-	return o.Samples >= max(patience, 20*len(s.Recipe.Samples.Inputs)) && o.Error.Estimate != nil && *o.Error.Estimate > 1.5*target
+	return o.Samples >= max(patience, 20*len(s.Recipe.Samples.Inputs)) && o.Error.Estimate != nil &&
+		*o.Error.Estimate > 1.5*target
 }
 
 // rarest is the least probability that is looked for.
@@ -51,8 +52,10 @@ const rarest = 1e-8
 
 func judgeProbability(ctx context.Context, s Situation, o suggest.Options) (v verdict, err error) {
 	goal := s.Goal.Probability
-	if !slices.ContainsFunc(s.Model.Manifest.Outputs, func(o manifest.Output) bool { return o.Name == goal.Output && o.Width == 0 }) {
-		return v, fault.Errorf(fault.InvalidSpec, "goal.probability.output is %q, which is no scalar output", goal.Output)
+	isGoal := func(o manifest.Output) bool { return o.Name == goal.Output && o.Width == 0 }
+	if !slices.ContainsFunc(s.Model.Manifest.Outputs, isGoal) {
+		return v, fault.Errorf(fault.InvalidSpec, "goal.probability.output is %q, which is no scalar output",
+			goal.Output)
 	}
 	threshold, below := goal.Threshold()
 	o.Outputs, o.Event = []string{goal.Output}, &analysis.Event{Threshold: threshold, Below: below}

@@ -29,7 +29,9 @@ func newAccuracy(ctx context.Context, s *space, outputs []int) *accuracy {
 		points := matrix(method.Pick(rowsOf(s.model.Points), method.Some(s.model.Points.RawMatrix().Rows, mostKnown)))
 		standardized := s.model.Standardize(points)
 		scores := s.model.Expansions[k].Scores(standardized)
-		process := kriging.Plain(ctx, &method.Problem{Points: standardized, Values: scores, Scaling: method.Standardize(scores)})
+		process := kriging.Plain(ctx, &method.Problem{
+			Points: standardized, Values: scores, Scaling: method.Standardize(scores),
+		})
 		a.processes = append(a.processes, &process)
 	}
 	return a

@@ -60,7 +60,8 @@ func design(ctx context.Context, s *space, a aim, pending [][]float64, count int
 		}
 		if len(pool) == 0 {
 			return nil, fault.Errorf(fault.LimitExceeded,
-				"so few inputs leave room for only %d more designed points: ask for fewer, or for a larger random share", len(designed))
+				"so few inputs leave room for only %d more designed points: ask for fewer, or for a larger random share",
+				len(designed))
 		}
 		references, stakes := a.stakes()
 		coming := slices.Concat(pending, designed)
@@ -130,7 +131,10 @@ type contest struct {
 // newContest takes coordinates (rows). The first of the known points are the model's, whose losses the stake has.
 func newContest(s stake, known *mat.Dense, fitted int, candidates, references *mat.Dense) *contest {
 	posterior := gp.NewPosterior(gp.NewCovariance(s.process.Prior, known), s.process.Nugget)
-	c := &contest{among: gp.NewCovariance(s.process.Prior, candidates), points: candidates, whitened: posterior.Whiten(candidates)}
+	c := &contest{
+		among: gp.NewCovariance(s.process.Prior, candidates), points: candidates,
+		whitened: posterior.Whiten(candidates),
+	}
 	measured := posterior.Whiten(references)
 	c.covariances = gp.NewCovariance(s.process.Prior, references).Rows(candidates)
 	var explained mat.Dense

@@ -81,7 +81,8 @@ func (s *space) scoresOf(point []float64) []float64 {
 	z := make([]float64, len(point))
 	for i := range s.axes {
 		if a := &s.axes[i]; !a.levels {
-			z[i] = mathext.NormalQuantile(min(max(a.law.CDF(min(max(point[i], a.inner), a.outer)), openEdge), 1-openEdge))
+			below := a.law.CDF(min(max(point[i], a.inner), a.outer))
+			z[i] = mathext.NormalQuantile(min(max(below, openEdge), 1-openEdge))
 		}
 	}
 	return z

@@ -51,6 +51,7 @@ func newSpace(m *model.Model, distribution *joint.Distribution, rng *rand.Rand) 
 		in := &m.Manifest.Inputs[i]
 		a := axis{Input: in, law: law.Of(in), to: 1, levels: in.Empirical != nil && len(in.Empirical.Weights) > 0}
 		a.low, a.high = a.law.Support()
+		// On a logarithmic axis, 0 is infinitely far away.
 		a.inner, a.outer = a.law.Quantile(edge(law.Standardize(in, a.low))), a.law.Quantile(1-edge(a.high))
 		if a.levels {
 			a.low, a.high, a.inner, a.outer = math.Inf(-1), math.Inf(1), math.Inf(-1), math.Inf(1)
@@ -58,7 +59,8 @@ func newSpace(m *model.Model, distribution *joint.Distribution, rng *rand.Rand) 
 			// A distribution that was fitted reaches past the samples, where the simulator may not run.
 			column := mat.Col(nil, i, m.Points)
 			a.low, a.high = floats.Min(column), floats.Max(column)
-			a.from, a.to, a.inner, a.outer = a.law.CDF(a.low), a.law.CDF(a.high), max(a.inner, a.low), min(a.outer, a.high)
+			a.from, a.to = a.law.CDF(a.low), a.law.CDF(a.high)
+			a.inner, a.outer = max(a.inner, a.low), min(a.outer, a.high)
 		}
 		a.width = a.outer - a.inner
 		if bulk := 4 * (a.law.Quantile(0.75) - a.law.Quantile(0.25)); bulk > 0 && !in.Log {

@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	// DefaultShare is the share of the points that is drawn from the law, unless another is asked for.
+	// DefaultShare is the share of the points that is drawn from the distribution, unless another is asked for.
 	DefaultShare = 0.25
 	// MaxCount is the most points that one call gives.
 	MaxCount = 10_000
@@ -54,7 +54,7 @@ type Suggestion struct {
 	// The drawn points are spread evenly among its rows.
 	Inputs []manifest.Input
 	Points *mat.Dense
-	// Drawn is the number of points that come from the law.
+	// Drawn is the number of points that come from the distribution.
 	Drawn int
 	// Note says why that is not the share that was asked for.
 	Note string
@@ -70,7 +70,8 @@ func checkCount(count int) error {
 // Declared returns the inputs of a recipe, each of which must have a name and a distribution, and their joint one.
 func Declared(r recipe.Samples) ([]manifest.Input, *joint.Distribution, error) {
 	if len(r.Inputs) == 0 {
-		return nil, nil, fault.Errorf(fault.InvalidSpec, "a first design needs inputs: list them with their distributions")
+		return nil, nil, fault.Errorf(fault.InvalidSpec,
+			"a first design needs inputs: list them with their distributions")
 	}
 	inputs := make([]manifest.Input, len(r.Inputs))
 	for i, in := range r.Inputs {
@@ -165,8 +166,9 @@ func (a *Advisor) Next(ctx context.Context, count int, share float64) (*Suggesti
 	unbounded := func(k int) bool { return m.Manifest.Outputs[k].Error.Bound == nil }
 	switch {
 	case a.samples != nil && !a.markable():
-		return nil, fault.Errorf(fault.InvalidSamples, "the inputs depend on each other and have only a few levels each, "+
-			"so their distribution is unknown: add runs as you chose the others")
+		return nil, fault.Errorf(fault.InvalidSamples,
+			"the inputs depend on each other and have only a few levels each, "+
+				"so their distribution is unknown: add runs as you chose the others")
 	case a.samples != nil:
 		s.Drawn, s.Note = 0, "The inputs depend on each other in a way that no copula fits, so no point can be drawn."
 	case !a.markable():
@@ -225,7 +227,8 @@ func onlyScalar(m *model.Model, named []string) (int, error) {
 		}
 	}
 	if len(found) != 1 {
-		return 0, fault.Errorf(fault.InvalidSpec, "a threshold is for one scalar output, and there are %d: name one", len(found))
+		return 0, fault.Errorf(fault.InvalidSpec, "a threshold is for one scalar output, and there are %d: name one",
+			len(found))
 	}
 	return found[0], nil
 }
@@ -244,7 +247,8 @@ func worstOutputs(m *model.Model, named []string) ([]int, error) {
 	all := m.Manifest.Outputs
 	for _, name := range named {
 		if !slices.ContainsFunc(all, func(o manifest.Output) bool { return o.Name == name }) {
-			return nil, fault.Errorf(fault.InvalidSpec, "the model has no output %q: `surrogate inspect` lists its outputs", name)
+			return nil, fault.Errorf(fault.InvalidSpec,
+				"the model has no output %q: `surrogate inspect` lists its outputs", name)
 		}
 	}
 	var outputs []int

@@ -37,13 +37,18 @@ type threshold struct {
 	population
 }
 
-func newThreshold(ctx context.Context, s *space, output int, event analysis.Event, tolerance float64) (*threshold, error) {
+func newThreshold(
+	ctx context.Context, s *space, output int, event analysis.Event, tolerance float64,
+) (*threshold, error) {
 	points, observed := s.observations(output)
 	values := mat.NewDense(len(observed), 1, slices.Clone(observed))
-	problem := &method.Problem{Points: mat.DenseCopyOf(s.standardize(points).T()), Values: values, Scaling: method.Standardize(values)}
+	problem := &method.Problem{
+		Points: mat.DenseCopyOf(s.standardize(points).T()), Values: values, Scaling: method.Standardize(values),
+	}
 	if problem.Scaling.Scale == 0 {
-		return nil, fault.Errorf(fault.TooFewSamples, "%s has the same value in every run, so nothing says where it passes a threshold: "+
-			"add runs, or model a quantity that varies, such as a margin", s.model.Manifest.Outputs[output].Name)
+		return nil, fault.Errorf(fault.TooFewSamples,
+			"%s has the same value in every run, so nothing says where it passes a threshold: "+
+				"add runs, or model a quantity that varies, such as a margin", s.model.Manifest.Outputs[output].Name)
 	}
 	predictor, err := kriging.Learners()[0].Learn(ctx, problem)
 	if err != nil {
@@ -77,7 +82,8 @@ func (s *space) observations(output int) (points [][]float64, values []float64) 
 	return points, values
 }
 
-// variance returns the process's: the likeliest, or if it is larger, that which the errors at left-out centres call for.
+// variance returns the process's: the likeliest, or if it is larger, that which the errors at
+// left-out centres call for.
 func (t *threshold) variance() float64 {
 	coefficients := t.kernel.Coefficients.RawRowView(0)
 	var leftOut, likeliest float64
@@ -96,11 +102,13 @@ func (t *threshold) margins(points [][]float64) (margins, deviations []float64) 
 	for part := range slices.Chunk(points, 512) {
 		rows := t.posterior.Rows(t.standardize(part))
 		for j := range part {
-			margins = append(margins, t.sign*(t.kernel.Mean[0]+kernel.Dot(rows.RawRowView(j), t.kernel.Coefficients.RawRowView(0))-t.level))
+			mean := t.kernel.Mean[0] + kernel.Dot(rows.RawRowView(j), t.kernel.Coefficients.RawRowView(0))
+			margins = append(margins, t.sign*(mean-t.level))
 		}
 		kernel.MulLower(rows, blas.Trans, t.posterior.Inverse)
 		for j := range part {
-			deviations = append(deviations, math.Sqrt(t.scale*max(variance(t.posterior, rows.RawRowView(j))-t.noise, 1e-300)))
+			unknown := max(variance(t.posterior, rows.RawRowView(j))-t.noise, 1e-300)
+			deviations = append(deviations, math.Sqrt(t.scale*unknown))
 		}
 	}
 	return margins, deviations
@@ -210,7 +218,8 @@ func (t *threshold) doubtful(count int) [][]float64 {
 	for j, weight := range t.weights {
 		// Far from any threshold, the tail of a normal distribution would leave no point a chance.
 		u := math.Abs(t.margin[j]) / t.deviation[j] / widening
-		if doubts[j] = weight * (distuv.UnitNormal.Survival(u) + 1e-6/(1+u*u*u*u)); doubts[j] > 0 && t.model.Failures != nil {
+		doubts[j] = weight * (distuv.UnitNormal.Survival(u) + 1e-6/(1+u*u*u*u))
+		if doubts[j] > 0 && t.model.Failures != nil {
 			doubts[j] *= t.worth(t.points[j])
 		}
 	}
