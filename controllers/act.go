@@ -147,7 +147,8 @@ func refusal(reason string, err error) error {
 		return err
 	}
 	// A field that does not validate came from the spec. An admission policy's denial is Invalid too, but names none.
-	if details := answer.ErrStatus.Details; apierrors.IsInvalid(err) && details != nil && len(details.Causes) > 0 && details.Causes[0].Field != "" {
+	details := answer.ErrStatus.Details
+	if apierrors.IsInvalid(err) && details != nil && len(details.Causes) > 0 && details.Causes[0].Field != "" {
 		cause := details.Causes[0]
 		return &lifecycle.Obstacle{Reason: string(fault.InvalidSpec), Lasting: true, Message: fmt.Sprintf(
 			"spec.trainer, spec.serving or spec.simulator makes %s %s invalid: %s: %s",

@@ -101,8 +101,8 @@ func noSamples(set *v1alpha1.SampleSet) *lifecycle.Obstacle {
 		message = source.URL + " matches no file, since a url is no pattern; " +
 			"give the folder as url, and the pattern in include"
 	case len(source.Exclude) > 0:
-		message = fmt.Sprintf("%s holds no sample file that %q leaves; upload some, or correct the SampleSet's url, include or exclude",
-			source.URL, source.Exclude)
+		message = fmt.Sprintf("%s holds no sample file that %q leaves; "+
+			"upload some, or correct the SampleSet's url, include or exclude", source.URL, source.Exclude)
 	case len(source.Include) > 0:
 		message = fmt.Sprintf("%s holds no file that matches %q, where only ** crosses folders; "+
 			"upload some, or correct the SampleSet's url or include", source.URL, source.Include)

@@ -76,7 +76,8 @@ func slim(item any) (any, error) {
 			return c.Type == corev1.DisruptionTarget ||
 				c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse
 		})
-		object.Status.InitContainerStatuses, object.Status.ContainerStatuses = states(was.InitContainerStatuses), states(was.ContainerStatuses)
+		object.Status.InitContainerStatuses = states(was.InitContainerStatuses)
+		object.Status.ContainerStatuses = states(was.ContainerStatuses)
 	}
 	return item, nil
 }

@@ -45,8 +45,9 @@ func watchCampaigns(b *builder.Builder, cache client.Reader, fed func(v1alpha1.S
 		}
 		return nil
 	})
-	return b.Watches(&v1alpha1.Campaign{}, toFed, builder.WithPredicates(predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+	feedChanged := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 		was, is := e.ObjectOld.(*v1alpha1.Campaign), e.ObjectNew.(*v1alpha1.Campaign)
 		return atWork(was) != atWork(is) || was.Status.URL != is.Status.URL
-	}}))
+	}}
+	return b.Watches(&v1alpha1.Campaign{}, toFed, builder.WithPredicates(feedChanged))
 }

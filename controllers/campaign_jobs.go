@@ -57,7 +57,8 @@ func (p *campaignPass) newBatch(runs int) *batchv1.Job {
 	job.Annotations[specAnnotation] = p.Simulator
 
 	spec := &job.Spec
-	spec.CompletionMode, spec.Completions, spec.Parallelism = new(batchv1.IndexedCompletion), new(int32(runs)), new(int32(runs))
+	spec.CompletionMode = new(batchv1.IndexedCompletion)
+	spec.Completions, spec.Parallelism = new(int32(runs)), new(int32(runs))
 	// Neither a pod that fails nor one that waits long for a node may end the others.
 	spec.BackoffLimit, spec.BackoffLimitPerIndex, spec.ActiveDeadlineSeconds = nil, new(int32(0)), nil
 	return job

@@ -54,7 +54,8 @@ func (m campaignMetrics) Collect(out chan<- prometheus.Metric) {
 	for i := range list.Items {
 		c := &list.Items[i]
 		for k, value := range campaignValues(c) {
-			out <- prometheus.MustNewConstMetric(campaignGauges[k], prometheus.GaugeValue, float64(value), c.Namespace, c.Name)
+			gauge := campaignGauges[k]
+			out <- prometheus.MustNewConstMetric(gauge, prometheus.GaugeValue, float64(value), c.Namespace, c.Name)
 		}
 	}
 }

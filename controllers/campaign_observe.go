@@ -73,8 +73,9 @@ func (p *campaignPass) resolve(ctx context.Context) (err error) {
 		return fault.Errorf(fault.InvalidSpec,
 			"the SampleSet's url %s is one file, and a Campaign stores its runs below it; name the folder", source.URL)
 	}
-	p.question, err = campaign.NewQuestion(p.Campaign, v1alpha1.Recipe(&p.set, &p.surrogate), p.surrogate.Spec.Accuracy.Targets,
-		request.Source{Location: location(source.Bucket), Include: source.Include, Exclude: source.Exclude})
+	settings, targets := v1alpha1.Recipe(&p.set, &p.surrogate), p.surrogate.Spec.Accuracy.Targets
+	samples := request.Source{Location: location(source.Bucket), Include: source.Include, Exclude: source.Exclude}
+	p.question, err = campaign.NewQuestion(p.Campaign, settings, targets, samples)
 	p.Spec = campaign.NewSpec(p.Campaign, p.question)
 	p.PlannerSpec = lifecycle.Digest(p.Question, p.Retry, source.Bucket, p.surrogate.Spec.Trainer, p.options.Image)
 	return err
@@ -86,10 +87,12 @@ func (p *campaignPass) get(ctx context.Context, kind string, ref v1alpha1.Refere
 		return err
 	}
 	reasons := map[string]string{
-		v1alpha1.SurrogateKind: v1alpha1.ReasonSurrogateNotFound, v1alpha1.SampleSetKind: v1alpha1.ReasonSampleSetNotFound,
+		v1alpha1.SurrogateKind: v1alpha1.ReasonSurrogateNotFound,
+		v1alpha1.SampleSetKind: v1alpha1.ReasonSampleSetNotFound,
 	}
 	return &lifecycle.Obstacle{
-		Reason: reasons[kind], Message: fmt.Sprintf("there is no %s %s in namespace %s", kind, ref.Name, p.Campaign.Namespace),
+		Reason:  reasons[kind],
+		Message: fmt.Sprintf("there is no %s %s in namespace %s", kind, ref.Name, p.Campaign.Namespace),
 	}
 }
 
@@ -136,7 +139,8 @@ func (p *campaignPass) observe(ctx context.Context, from client.Reader) error {
 func (p *campaignPass) observePlanner(ctx context.Context, from client.Reader) error {
 	p.Planner = nil
 	var job batchv1.Job
-	err := from.Get(ctx, client.ObjectKey{Namespace: p.Campaign.Namespace, Name: v1alpha1.PlannerName(p.Campaign.Name)}, &job)
+	key := client.ObjectKey{Namespace: p.Campaign.Namespace, Name: v1alpha1.PlannerName(p.Campaign.Name)}
+	err := from.Get(ctx, key, &job)
 	if err != nil || !p.children.Owns(&job) {
 		return client.IgnoreNotFound(err)
 	}
@@ -213,7 +217,8 @@ func (p *campaignPass) observeBatches(
 			if err := p.children.explainMissingPod(ctx, state, p.Now); err != nil {
 				return err
 			}
-			if batch.Started = state.Phase == lifecycle.Running; !batch.Started && state.Reason != v1alpha1.ReasonStarting {
+			batch.Started = state.Phase == lifecycle.Running
+			if !batch.Started && state.Reason != v1alpha1.ReasonStarting {
 				batch.Trouble = &lifecycle.Obstacle{Reason: state.Reason, Message: state.Message}
 			}
 		}

@@ -40,7 +40,8 @@ func (c *capacity) count(ctx context.Context) error {
 	}
 	for i := range jobs.Items {
 		job := &jobs.Items[i]
-		if surrogate := workload.Parent(v1alpha1.SurrogateKind, job); surrogate.Name != "" && jobState(job, nil).Active() {
+		surrogate := workload.Parent(v1alpha1.SurrogateKind, job)
+		if surrogate.Name != "" && jobState(job, nil).Active() {
 			c.gate.occupy("", surrogate)
 		}
 	}

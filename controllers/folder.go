@@ -57,7 +57,8 @@ func (p *pass) observeFolder(ctx context.Context) error {
 
 // inspect reads a revision's manifest and, if asked to, hashes its payloads.
 func (p *pass) inspect(ctx context.Context, entry artifact.Entry, verify bool) (inspection, error) {
-	if known, ok := p.memo.revisions[entry.Revision]; ok && known.fingerprint == entry.Fingerprint && (known.verified || !verify) {
+	known, ok := p.memo.revisions[entry.Revision]
+	if ok && known.fingerprint == entry.Fingerprint && (known.verified || !verify) {
 		return known, nil
 	}
 	found := inspection{fingerprint: entry.Fingerprint, verified: verify, stored: lifecycle.Stored{

@@ -52,8 +52,9 @@ func newMetrics(cache client.Reader, registry prometheus.Registerer) *metrics {
 		runs: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "surrogate_training_runs_total", Help: "Trainer Jobs created.",
 		}, metricLabels),
-		failures: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "surrogate_training_failures_total", Help: "Trainer Jobs that failed."},
-			[]string{"namespace", "name", "reason"}),
+		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "surrogate_training_failures_total", Help: "Trainer Jobs that failed.",
+		}, []string{"namespace", "name", "reason"}),
 	}
 }
 
@@ -85,8 +86,9 @@ func (m *metrics) forget(key client.ObjectKey) {
 func (m *metrics) Describe(out chan<- *prometheus.Desc) {
 	m.runs.Describe(out)
 	m.failures.Describe(out)
-	for _, desc := range append(slices.Collect(maps.Values(conditionGauges)), boundGauge, targetGauge, samplesGauge, ageGauge,
-		setAsideGauge, heldGauge, servingGauge) {
+	gauges := append(slices.Collect(maps.Values(conditionGauges)),
+		boundGauge, targetGauge, samplesGauge, ageGauge, setAsideGauge, heldGauge, servingGauge)
+	for _, desc := range gauges {
 		out <- desc
 	}
 }

@@ -40,7 +40,8 @@ func addSampleSetReconciler(mgr manager.Manager, buckets *buckets) error {
 		For(&v1alpha1.SampleSet{}, builder.WithPredicates(editedByUser)).
 		WatchesRawSource(r.endpoints).
 		WithOptions(controllerOptions())
-	return watchCampaigns(b, r.client, func(s v1alpha1.Surrogate) string { return s.Spec.SampleSetRef.Name }).Complete(r)
+	fed := func(s v1alpha1.Surrogate) string { return s.Spec.SampleSetRef.Name }
+	return watchCampaigns(b, r.client, fed).Complete(r)
 }
 
 func (r *sampleSetReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {

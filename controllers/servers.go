@@ -72,7 +72,8 @@ func serversState(d *appsv1.Deployment, pods []corev1.Pod) lifecycle.Rollout {
 func serverTrouble(pod *corev1.Pod) *lifecycle.Obstacle {
 	trouble := workload.StartTrouble(pod, v1alpha1.ServerComponent)
 	status := workload.ContainerStatus(pod, v1alpha1.ServerComponent)
-	if exit := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); trouble == nil && exit != nil && status.State.Running == nil {
+	exit := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated)
+	if trouble == nil && exit != nil && status.State.Running == nil {
 		trouble = &lifecycle.Obstacle{Reason: v1alpha1.ReasonServerFailed, Message: "it " + workload.Exited(exit)}
 		if exit.Reason == "OOMKilled" {
 			trouble.Message = "it ran out of memory; raise spec.serving.resources.limits.memory"
@@ -112,10 +113,11 @@ func (p *pass) guardServers(ctx context.Context) error {
 func (p *pass) rollOut(ctx context.Context, plan lifecycle.ServerPlan) error {
 	current := plan.Model
 	deployment, service := p.newDeployment(current, plan.Refuted), p.newService()
-	if err := p.apply(ctx, service, &p.service, equality.Semantic.DeepDerivative(service.Spec, p.service.Spec)); err != nil {
+	matches := equality.Semantic.DeepDerivative
+	if err := p.apply(ctx, service, &p.service, matches(service.Spec, p.service.Spec)); err != nil {
 		return err
 	}
-	if err := p.apply(ctx, deployment, &p.deployment, equality.Semantic.DeepDerivative(deployment.Spec, p.deployment.Spec)); err != nil {
+	if err := p.apply(ctx, deployment, &p.deployment, matches(deployment.Spec, p.deployment.Spec)); err != nil {
 		return err
 	}
 	if p.Servers.Revision != string(current.Revision) || !sameApplied(deployment, &p.deployment) {
@@ -134,7 +136,8 @@ func (p *pass) rollOut(ctx context.Context, plan lifecycle.ServerPlan) error {
 func (p *pass) remove(ctx context.Context, cached ...client.Object) error {
 	for _, child := range cached {
 		if p.children().Owns(child) {
-			if err := p.client.Delete(ctx, child, client.Preconditions{UID: new(child.GetUID())}); client.IgnoreNotFound(err) != nil {
+			err := p.client.Delete(ctx, child, client.Preconditions{UID: new(child.GetUID())})
+			if client.IgnoreNotFound(err) != nil {
 				return err
 			}
 		}

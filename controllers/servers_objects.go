@@ -97,7 +97,8 @@ func mountToken(pod *corev1.PodSpec, secret string) {
 	const volume, folder = "token", "/var/run/secrets/surrogate.dev"
 	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{
 		Secret: &corev1.SecretVolumeSource{
-			SecretName: secret, Optional: new(true), Items: []corev1.KeyToPath{{Key: v1alpha1.TokenKey, Path: v1alpha1.TokenKey}},
+			SecretName: secret, Optional: new(true),
+			Items: []corev1.KeyToPath{{Key: v1alpha1.TokenKey, Path: v1alpha1.TokenKey}},
 		},
 	}})
 	server := &pod.Containers[0]
@@ -144,11 +145,12 @@ func labelSelector(s *v1alpha1.Selector) *metav1.LabelSelector {
 
 // newDisruptionBudget lets a drain take one server at a time, and any that does not answer.
 func (p *pass) newDisruptionBudget() *policyv1.PodDisruptionBudget {
+	servers := p.children().Selector(v1alpha1.ServerComponent)
 	return &policyv1.PodDisruptionBudget{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "policy/v1", Kind: "PodDisruptionBudget"},
 		ObjectMeta: p.children().Meta(v1alpha1.ServerName(p.Surrogate.Name), v1alpha1.ServerComponent, nil),
 		Spec: policyv1.PodDisruptionBudgetSpec{
-			Selector:                   &metav1.LabelSelector{MatchLabels: p.children().Selector(v1alpha1.ServerComponent)},
+			Selector:                   &metav1.LabelSelector{MatchLabels: servers},
 			MaxUnavailable:             new(intstr.FromInt32(1)),
 			UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
 		},

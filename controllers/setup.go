@@ -119,10 +119,11 @@ func clusterID(ctx context.Context, live client.Reader, namespace string) (strin
 }
 
 func controllerOptions() controller.Options {
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, time.Minute)
 	return controller.Options{
 		MaxConcurrentReconciles: workers,
 		ReconciliationTimeout:   reconcileTimeout,
-		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, time.Minute),
+		RateLimiter:             backoff,
 	}
 }
 

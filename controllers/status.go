@@ -68,8 +68,8 @@ func (a *announcer) announce(kind, action, reason, message string) {
 // routineReasons come in the ordinary course of things, and call for no warning.
 var routineReasons = []string{
 	v1alpha1.ReasonTraining, v1alpha1.ReasonWaitingToTrain, v1alpha1.ReasonPinned, v1alpha1.ReasonSuspended,
-	v1alpha1.ReasonAtCapacity, v1alpha1.ReasonQueued, v1alpha1.ReasonRollingOut, v1alpha1.ReasonScaledToZero, v1alpha1.ReasonAvailable,
-	v1alpha1.ReasonSimulating,
+	v1alpha1.ReasonAtCapacity, v1alpha1.ReasonQueued, v1alpha1.ReasonRollingOut, v1alpha1.ReasonScaledToZero,
+	v1alpha1.ReasonAvailable, v1alpha1.ReasonSimulating,
 }
 
 // routine reports whether a condition is good news, or no news.

@@ -43,7 +43,8 @@ type surrogateReconciler struct {
 
 func addSurrogateReconciler(ctx context.Context, mgr manager.Manager, buckets *buckets, options Options) error {
 	r := &surrogateReconciler{
-		client: mgr.GetClient(), live: mgr.GetAPIReader(), recorder: mgr.GetEventRecorder(eventSource), buckets: buckets, options: options,
+		client: mgr.GetClient(), live: mgr.GetAPIReader(), recorder: mgr.GetEventRecorder(eventSource),
+		buckets: buckets, options: options,
 		endpoints: newGate(endpointSlots), capacity: newCapacity(mgr.GetClient(), options.MaxConcurrentJobs),
 		metrics: newMetrics(mgr.GetClient(), options.Metrics),
 	}
@@ -60,8 +61,9 @@ func addSurrogateReconciler(ctx context.Context, mgr manager.Manager, buckets *b
 		WatchesRawSource(r.capacity.gate).
 		WithOptions(controllerOptions())
 	b = watchCampaigns(b, r.client, func(s v1alpha1.Surrogate) string { return s.Name })
-	return watchChildren(b, v1alpha1.SurrogateKind, &batchv1.Job{}, &corev1.Pod{}, &appsv1.Deployment{}, &corev1.Service{},
-		&networkingv1.NetworkPolicy{}, &policyv1.PodDisruptionBudget{}).Complete(r)
+	b = watchChildren(b, v1alpha1.SurrogateKind, &batchv1.Job{}, &corev1.Pod{}, &appsv1.Deployment{},
+		&corev1.Service{}, &networkingv1.NetworkPolicy{}, &policyv1.PodDisruptionBudget{})
+	return b.Complete(r)
 }
 
 func (r *surrogateReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {

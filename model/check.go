@@ -23,7 +23,8 @@ const maxDegree = 1024
 func (m *Model) Check() error {
 	inputs, outputs := m.Manifest.Inputs, m.Manifest.Outputs
 	if len(inputs) == 0 || len(outputs) == 0 || len(m.Expansions) != len(outputs) {
-		return fmt.Errorf("it has %d inputs, %d outputs and %d expansions", len(inputs), len(outputs), len(m.Expansions))
+		return fmt.Errorf("it has %d inputs, %d outputs and %d expansions",
+			len(inputs), len(outputs), len(m.Expansions))
 	}
 	for i := range inputs {
 		if err := law.Check(&inputs[i]); err != nil {
@@ -50,7 +51,8 @@ func (m *Model) Check() error {
 		e := &m.Expansions[k]
 		err := errors.Join(e.checkBasis(coordinates), e.checkValues(output), e.Transform.check(e.IsField()))
 		if err == nil {
-			err = errors.Join(e.HeldOut.check(points, e.Width()), e.checkBlend(coordinates), e.checkDeviation(coordinates))
+			err = errors.Join(
+				e.HeldOut.check(points, e.Width()), e.checkBlend(coordinates), e.checkDeviation(coordinates))
 		}
 		if err != nil {
 			return fmt.Errorf("output %q: %w", output.Name, err)

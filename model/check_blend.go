@@ -30,7 +30,8 @@ func (e *Expansion) checkBlend(coordinates int) error {
 		}
 		if centres, _ := dimensions(k.Centres); !hasShape(k.Coefficients, values, centres) || len(k.Mean) != values ||
 			!finite(k.Mean...) || !finite(k.Weight) {
-			err = errors.Join(err, errors.New("it does not have a finite mean for each mode, and a coefficient for each centre"))
+			err = errors.Join(err,
+				errors.New("it does not have a finite mean for each mode, and a coefficient for each centre"))
 		}
 		if k.Clamp != nil && k.Clamp[0] > k.Clamp[1] {
 			err = errors.New("its clamp is no interval")

@@ -120,7 +120,8 @@ func newDeviationProgram(d *Deviation) *deviationProgram {
 	if d == nil {
 		return nil
 	}
-	return &deviationProgram{d, sync.OnceValue(func() *gp.Posterior { return gp.NewPosterior(d.Covariance(), d.Nugget) })}
+	posterior := func() *gp.Posterior { return gp.NewPosterior(d.Covariance(), d.Nugget) }
+	return &deviationProgram{d, sync.OnceValue(posterior)}
 }
 
 // block returns the deviations at a block of points (columns), in the output's units or norm.

@@ -38,7 +38,8 @@ func (m *Model) checkRuns(coordinates int) error {
 	for k := range m.Expansions {
 		observed, infinite := m.Expansions[k].Observed, func(v float64) bool { return math.IsInf(v, 0) }
 		if len(observed) != 0 && len(observed) != points || slices.ContainsFunc(observed, infinite) {
-			return fmt.Errorf("output %q: its observed values do not match the sample points", m.Manifest.Outputs[k].Name)
+			name := m.Manifest.Outputs[k].Name
+			return fmt.Errorf("output %q: its observed values do not match the sample points", name)
 		}
 	}
 	if k := m.Failures; k != nil {
@@ -47,7 +48,8 @@ func (m *Model) checkRuns(coordinates int) error {
 		}
 		if !hasShape(k.Coefficients, 1, k.Centres.RawMatrix().Rows) || len(k.Mean) != 1 ||
 			!finite(k.Mean[0], k.Weight) || k.Motion != nil {
-			return errors.New("where the simulator fails: it does not have a finite mean, and a coefficient for each centre")
+			return errors.New(
+				"where the simulator fails: it does not have a finite mean, and a coefficient for each centre")
 		}
 	}
 	return nil

@@ -68,7 +68,8 @@ func (e Expansion) FirstModes(rank int) Expansion {
 	if b := e.Blend; b != nil {
 		e.Blend = &Blend{Polynomial: b.Polynomial, Constant: b.Constant[:rank]}
 		for _, k := range b.Kernels {
-			k.Mean, k.Coefficients = k.Mean[:rank], mat.DenseCopyOf(k.Coefficients.Slice(0, rank, 0, k.Centres.RawMatrix().Rows))
+			centres := k.Centres.RawMatrix().Rows
+			k.Mean, k.Coefficients = k.Mean[:rank], mat.DenseCopyOf(k.Coefficients.Slice(0, rank, 0, centres))
 			e.Blend.Kernels = append(e.Blend.Kernels, k)
 		}
 	}

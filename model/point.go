@@ -40,9 +40,11 @@ func (m *Model) CheckPoint(x []float64) error {
 		case math.IsNaN(value) || math.IsInf(value, 0):
 			return fmt.Errorf("input %q is %v, and must be a finite number", in.Name, value)
 		case in.Levels() != nil && !in.IsLevel(value) && value != manifest.Unseen:
-			return fmt.Errorf("input %q is %v, and must be the index of one of its levels %q", in.Name, value, in.Levels())
+			return fmt.Errorf("input %q is %v, and must be the index of one of its levels %q",
+				in.Name, value, in.Levels())
 		case in.Log && value <= 0:
-			return fmt.Errorf("input %q is %v, and must be positive because the model uses its logarithm", in.Name, value)
+			return fmt.Errorf("input %q is %v, and must be positive because the model uses its logarithm",
+				in.Name, value)
 		}
 	}
 	return nil

@@ -109,7 +109,8 @@ func (p *program) tracePolynomial(at, along []float64) ([]dual.Number, func([]du
 		v := &p.Variables[k]
 		s, ds := v.Position(at), v.Position(along)
 		first, second := v.Slopes(s)
-		values[k], slopes[k] = dual.Number{Real: v.Value(s), Emag: first * ds}, dual.Number{Real: first, Emag: second * ds}
+		values[k] = dual.Number{Real: v.Value(s), Emag: first * ds}
+		slopes[k] = dual.Number{Real: first, Emag: second * ds}
 	}
 	var features []dual.Number
 	var back func([]dual.Number) []dual.Number

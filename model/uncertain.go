@@ -28,7 +28,8 @@ func (m *Model) PredictUncertain(points *mat.Dense) Uncertain {
 	m.eachBlock(points, func(from, to int, s *blockScratch) {
 		for k, p := range c.programs {
 			part := func(a *mat.Dense) *mat.Dense { return a.Slice(from, to, c.starts[k], c.starts[k+1]).(*mat.Dense) }
-			p.uncertain(Uncertain{part(u.Mean), part(u.Deviation), part(u.Low), part(u.High)}, &m.Manifest.Outputs[k], s)
+			block := Uncertain{part(u.Mean), part(u.Deviation), part(u.Low), part(u.High)}
+			p.uncertain(block, &m.Manifest.Outputs[k], s)
 		}
 	})
 	return u

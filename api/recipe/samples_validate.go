@@ -10,6 +10,7 @@ import (
 
 // Validate reports the first setting that is wrong whatever the files hold.
 func (s Samples) Validate() error {
+	isBadHeader := func(h Header) bool { return h.Line < 0 || h.Line > 10_000 || h.Line == 0 && len(h.Columns) == 0 }
 	switch {
 	case !slices.Contains([]Join{"", JoinAppend, JoinRow, JoinFolder, JoinKey}, s.Join):
 		return fmt.Errorf("join is %q; it must be Append, Row, Folder or Key", s.Join)
@@ -23,10 +24,11 @@ func (s Samples) Validate() error {
 		return fmt.Errorf("onBadFile is %q; it must be Skip or Fail", s.OnBadFile)
 	case s.Fidelity != nil && (s.Fidelity.Column == "" || s.Fidelity.Target == ""):
 		return errors.New("fidelity needs a column, and as its target that column's value in the runs to predict")
-	case slices.ContainsFunc(s.Headers, func(h Header) bool { return h.Line < 0 || h.Line > 10_000 || h.Line == 0 && len(h.Columns) == 0 }):
+	case slices.ContainsFunc(s.Headers, isBadHeader):
 		return errors.New("each of headers needs a line from 1 to 10000, or the names of the columns")
 	case len(s.Inputs) == 0:
-		return errors.New(`inputs is empty; name the simulator's parameters, or give "*" for every column that is no output`)
+		return errors.New(
+			`inputs is empty; name the simulator's parameters, or give "*" for every column that is no output`)
 	case len(s.Outputs) == 0:
 		return errors.New("outputs is empty; name the results to model")
 	}

@@ -99,7 +99,8 @@ func (o Observation) unwantedJob() bool {
 		return true
 	}
 	// A Job that has yet to run loses nothing by being replaced, and may never run otherwise.
-	return job.Phase == Pending && (job.Trainer != o.Trainer || job.Image != o.Image && job.Reason == v1alpha1.ReasonImagePullFailed)
+	pullsOldImage := job.Image != o.Image && job.Reason == v1alpha1.ReasonImagePullFailed
+	return job.Phase == Pending && (job.Trainer != o.Trainer || pullsOldImage)
 }
 
 // recorded returns o with a ledger of its own, to which what has happened

@@ -27,7 +27,8 @@ func (o Observation) describe(status *v1alpha1.SurrogateStatus, current string) 
 	if shown := o.shown(current); shown != "" {
 		model := o.model(shown)
 		status.Summary = &v1alpha1.Summary{
-			Samples: model.Samples, Terms: model.Terms, ErrorBound: model.Outputs[0].Error.Bound, Target: model.Outputs[0].Target,
+			Samples: model.Samples, Terms: model.Terms,
+			ErrorBound: model.Outputs[0].Error.Bound, Target: model.Outputs[0].Target,
 		}
 		if shown == current {
 			status.Current = model
@@ -113,10 +114,12 @@ func (g grade) error(m manifest.Standing) v1alpha1.Error {
 func (g grade) status(m manifest.Standing) v1alpha1.OutputStatus {
 	b := m.Budget
 	s := v1alpha1.OutputStatus{
-		Name: Clip(m.Name, 256), Samples: int64(m.Samples), LeftOut: int64(m.LeftOut), Terms: int64(m.Terms), Error: g.error(m),
+		Name: Clip(m.Name, 256), Samples: int64(m.Samples), LeftOut: int64(m.LeftOut), Terms: int64(m.Terms),
+		Error: g.error(m),
 		Budget: v1alpha1.Budget{
-			Approximation: round(b.Approximation), Measurement: round(b.Measurement), Discretization: round(b.Discretization),
-			Optimization: round(b.Optimization), Pruning: round(b.Pruning), Emulation: round(b.Emulation),
+			Approximation: round(b.Approximation), Measurement: round(b.Measurement),
+			Discretization: round(b.Discretization), Optimization: round(b.Optimization),
+			Pruning: round(b.Pruning), Emulation: round(b.Emulation),
 		},
 	}
 	if m.Error.Bound != nil {

@@ -66,12 +66,15 @@ func (o Observation) restore() {
 	}
 	stored := o.Folder.find(string(known.Revision))
 	record := o.Folder.Ledger.Revisions[stored.Revision]
-	wasRefuted := known.Error.Refuted || slices.ContainsFunc(known.Outputs, func(s v1alpha1.OutputStatus) bool { return s.Error.Refuted })
+	isRefuted := func(s v1alpha1.OutputStatus) bool { return s.Error.Refuted }
+	wasRefuted := known.Error.Refuted || slices.ContainsFunc(known.Outputs, isRefuted)
 	if !o.Folder.Intact(stored.Revision) || stored.Digest != known.Digest || wasRefuted && record.Refuted == nil {
 		return
 	}
 	wasReady := o.pin() == "" && o.stillReady()
-	if wasReady || o.Folder.Intact(o.Wanted) && o.Folder.find(o.Wanted).Manifest.Provenance.Spec == stored.Manifest.Provenance.Spec {
+	sameSpec := o.Folder.Intact(o.Wanted) &&
+		o.Folder.find(o.Wanted).Manifest.Provenance.Spec == stored.Manifest.Provenance.Spec
+	if wasReady || sameSpec {
 		record.Spec = o.Spec
 		o.Folder.Ledger.Revisions[stored.Revision] = record
 	}
@@ -127,9 +130,10 @@ func (f *Folder) recordChallenge(challenge *manifest.Challenge) {
 
 // bearsOut reports whether a verdict's rows show an error within the revision's own bound.
 func (f *Folder) bearsOut(revision string, v manifest.Verdict) bool {
-	return v.Earlier.Estimate != nil && slices.ContainsFunc(f.find(revision).Manifest.Outputs, func(o manifest.Output) bool {
+	withinBound := func(o manifest.Output) bool {
 		return o.Name == v.Name && *v.Earlier.Estimate*v.Earlier.Spread <= absolute(o.Error)
-	})
+	}
+	return v.Earlier.Estimate != nil && slices.ContainsFunc(f.find(revision).Manifest.Outputs, withinBound)
 }
 
 // surplus lists the revisions to prune.

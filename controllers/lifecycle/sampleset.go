@@ -22,7 +22,8 @@ func ReportSampleSet(
 	conditions := newWriter(&status.Progress, set, now)
 	wait := set.Spec.IntervalOrDefault()
 	if found != nil && found.Digest != status.Revision {
-		status.Revision, status.Files, status.Bytes, status.LastChangeTime = found.Digest, found.Files, found.Bytes, new(seconds(now))
+		status.Revision, status.Files, status.Bytes = found.Digest, found.Files, found.Bytes
+		status.LastChangeTime = new(seconds(now))
 	}
 	if obstacle == nil {
 		conditions.ready(yes(v1alpha1.ReasonListed, fmt.Sprintf("files: %d, bytes: %d", status.Files, status.Bytes)))

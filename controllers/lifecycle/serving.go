@@ -70,7 +70,8 @@ func (o Observation) reportServers(status *v1alpha1.SurrogateStatus, conditions 
 	case servers.RolledOut && servers.Ready == 0:
 		c.reason, c.message = v1alpha1.ReasonScaledToZero, "there are no replicas"
 	case servers.RolledOut:
-		c.reason, c.message = v1alpha1.ReasonAvailable, fmt.Sprintf("every replica answers with %s at %s", servers.Revision, servers.Address)
+		c.reason = v1alpha1.ReasonAvailable
+		c.message = fmt.Sprintf("every replica answers with %s at %s", servers.Revision, servers.Address)
 	}
 	if servers.Ready == 0 {
 		c.status = metav1.ConditionFalse

@@ -71,7 +71,8 @@ func (o Observation) takenUp() bool {
 // requested reports whether the user has asked to skip the timers, for samples that no training has taken up since.
 func (o Observation) requested() bool {
 	status := o.Surrogate.Status
-	return (status.TrainingRequested || LookNow(o.Surrogate, status.Progress)) && !o.takenUp() && !o.Obstacle.Because(v1alpha1.ReasonNoSamples)
+	asked := status.TrainingRequested || LookNow(o.Surrogate, status.Progress)
+	return asked && !o.takenUp() && !o.Obstacle.Because(v1alpha1.ReasonNoSamples)
 }
 
 // Retry is the user's last request to try a failed training again. It outlives its

@@ -28,7 +28,8 @@ func (b Builder) Job(
 	pod.Annotations["sidecar.istio.io/nativeSidecar"] = "true"
 	pod.Annotations["config.alpha.linkerd.io/proxy-enable-native-sidecar"] = "true"
 
-	return &batchv1.Job{ObjectMeta: b.Meta(name, pod.Labels[v1alpha1.ComponentLabel], chosen.Labels), Spec: batchv1.JobSpec{
+	meta := b.Meta(name, pod.Labels[v1alpha1.ComponentLabel], chosen.Labels)
+	return &batchv1.Job{ObjectMeta: meta, Spec: batchv1.JobSpec{
 		Template:                pod,
 		BackoffLimit:            new(int32(0)),
 		ActiveDeadlineSeconds:   new(wholeSeconds(deadline + startAllowance)),

@@ -129,9 +129,10 @@ func SecretEnv(prefix string, secret *v1alpha1.Reference) []corev1.EnvVar {
 	}
 	var env []corev1.EnvVar
 	for _, v := range store.SecretEnv(prefix) {
-		env = append(env, corev1.EnvVar{Name: v.Name, ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{
+		key := &corev1.SecretKeySelector{
 			LocalObjectReference: corev1.LocalObjectReference{Name: secret.Name}, Key: v.Key, Optional: &v.Optional,
-		}}})
+		}
+		env = append(env, corev1.EnvVar{Name: v.Name, ValueFrom: &corev1.EnvVarSource{SecretKeyRef: key}})
 	}
 	return env
 }

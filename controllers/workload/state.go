@@ -34,7 +34,8 @@ type Role struct {
 func NewestPod(job *batchv1.Job, pods []corev1.Pod) (newest *corev1.Pod) {
 	for i := range pods {
 		pod := &pods[i]
-		if metav1.IsControlledBy(pod, job) && pod.DeletionTimestamp == nil && (newest == nil || newest.CreationTimestamp.Before(&pod.CreationTimestamp)) {
+		isNewer := newest == nil || newest.CreationTimestamp.Before(&pod.CreationTimestamp)
+		if metav1.IsControlledBy(pod, job) && pod.DeletionTimestamp == nil && isNewer {
 			newest = pod
 		}
 	}
@@ -163,7 +164,8 @@ func transient(reason, message string) lifecycle.Job {
 
 // ContainerStatus is empty if the pod has none of that name.
 func ContainerStatus(pod *corev1.Pod, name string) corev1.ContainerStatus {
-	if i := slices.IndexFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.Name == name }); i >= 0 {
+	isNamed := func(c corev1.ContainerStatus) bool { return c.Name == name }
+	if i := slices.IndexFunc(pod.Status.ContainerStatuses, isNamed); i >= 0 {
 		return pod.Status.ContainerStatuses[i]
 	}
 	return corev1.ContainerStatus{}

@@ -53,7 +53,8 @@ the gradient.`,
 					return err
 				}
 			}
-			return write(dir, fmt.Sprintf("%s-%d.csv", s.Name, seed), func(w io.Writer) error { return s.WriteSamples(w, count, seed) })
+			samples := func(w io.Writer) error { return s.WriteSamples(w, count, seed) }
+			return write(dir, fmt.Sprintf("%s-%d.csv", s.Name, seed), samples)
 		},
 	}
 	flags := cmd.Flags()
@@ -73,7 +74,8 @@ the gradient.`,
 			}
 			defer deck.Close()
 			dir, name := filepath.Split(args[1])
-			return write(filepath.Clean(dir), name, func(w io.Writer) error { return simulators.SolveRod(deck, w, cmd.OutOrStdout()) })
+			report := func(w io.Writer) error { return simulators.SolveRod(deck, w, cmd.OutOrStdout()) }
+			return write(filepath.Clean(dir), name, report)
 		},
 	})
 	return cmd

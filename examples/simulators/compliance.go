@@ -16,7 +16,8 @@ func Compliance(cells, inputs int) Simulator {
 		unit := make([]float64, inputs)
 		unit[j] = 1
 		s.Outputs = append(s.Outputs, "dheat_"+input.Name)
-		changes = append(changes, grid.stiffness(func(x1, x2 float64) float64 { return conductivity(unit, x1, x2) - 1 }))
+		mode := func(x1, x2 float64) float64 { return conductivity(unit, x1, x2) - 1 }
+		changes = append(changes, grid.stiffness(mode))
 	}
 	s.Run = func(y []float64) []float64 {
 		u := mat.NewVecDense(grid.nodes(), field.Run(y))

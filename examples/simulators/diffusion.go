@@ -111,6 +111,7 @@ func (m mesh) writeGram(w io.Writer) error {
 			count++
 		}
 	})
-	_, err := fmt.Fprintf(w, "%%%%MatrixMarket matrix coordinate real symmetric\n%d %d %d\n%s", m.nodes(), m.nodes(), count, &entries)
+	const banner = "%%MatrixMarket matrix coordinate real symmetric"
+	_, err := fmt.Fprintf(w, "%s\n%d %d %d\n%s", banner, m.nodes(), m.nodes(), count, &entries)
 	return err
 }

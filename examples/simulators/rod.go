@@ -40,7 +40,9 @@ func rodTemperatures(x []float64) (wall, centre float64) {
 	if wall = coolant + power/(2*math.Pi*cladRadius*film); wall > saturation {
 		return wall, math.NaN()
 	}
-	t := wall + power*math.Log(cladRadius/pelletRadius)/(2*math.Pi*cladConductivity) + power/(2*math.Pi*pelletRadius*gap)
+	acrossClad := power * math.Log(cladRadius/pelletRadius) / (2 * math.Pi * cladConductivity)
+	acrossGap := power / (2 * math.Pi * pelletRadius * gap)
+	t := wall + acrossClad + acrossGap
 
 	// With a source that is uniform, the integral of the conductivity from the surface to the centre is power / 4 pi.
 	conductivity := func(t float64) float64 {
@@ -53,7 +55,8 @@ func rodTemperatures(x []float64) (wall, centre float64) {
 	return wall, t
 }
 
-// SolveRod is Rod as a solver that knows nothing of surrogates: it reads an input deck, prints a log, and writes a report.
+// SolveRod is Rod as a solver that knows nothing of surrogates:
+// it reads an input deck, prints a log, and writes a report.
 func SolveRod(deck io.Reader, report, log io.Writer) error {
 	cards, err := readDeck(deck)
 	if err != nil {

@@ -45,8 +45,8 @@ func run(keep bool) (err error) {
 	}()
 
 	fmt.Println("Starting etcd, kube-apiserver, kube-controller-manager, MinIO and the operator on loopback...")
-	bin := filepath.Join(top, "bin")
-	box, err := sandbox.Start(ctx, sandbox.Options{Chart: filepath.Join(top, "charts", "surrogate-operator"), Bin: bin, Dir: dir})
+	bin, chart := filepath.Join(top, "bin"), filepath.Join(top, "charts", "surrogate-operator")
+	box, err := sandbox.Start(ctx, sandbox.Options{Chart: chart, Bin: bin, Dir: dir})
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,8 @@ func run(keep bool) (err error) {
 	if err := os.WriteFile(file, []byte(script), 0o600); err != nil {
 		return err
 	}
-	fmt.Printf("\nIt is still running. In another terminal, run\n\n  source %s\n\nand follow docs/tutorial.md. Ctrl-C here stops it.\n", file)
+	fmt.Printf("\nIt is still running. In another terminal, run\n\n  source %s\n\n", file)
+	fmt.Println("and follow docs/tutorial.md. Ctrl-C here stops it.")
 	<-ctx.Done()
 	return nil
 }

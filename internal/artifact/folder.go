@@ -77,7 +77,8 @@ func (f Folder) Request(ctx context.Context, revision string) (*request.Request,
 	}
 	var r request.Request
 	err = json.Unmarshal(data, &r)
-	if current, former := request.Revisions(r.Recipe, r.Listing); err != nil || revision != current && revision != former {
+	current, former := request.Revisions(r.Recipe, r.Listing)
+	if err != nil || revision != current && revision != former {
 		return nil, manifest.Corruptf("%s is not the request of %s", f.Store.URL(key), revision)
 	}
 	return &r, nil

@@ -57,7 +57,8 @@ func (f Folder) Survey(ctx context.Context) ([]Entry, error) {
 // ours reports whether a path in a revision's folder is one that an operator or a trainer writes.
 func ours(name string) bool {
 	sum, plain, _ := strings.Cut(name, "/")
-	return name == manifest.Name || name == requestName || (manifest.IsChecksum(sum) && slices.Contains(manifest.Payloads(), plain))
+	isPayload := manifest.IsChecksum(sum) && slices.Contains(manifest.Payloads(), plain)
+	return name == manifest.Name || name == requestName || isPayload
 }
 
 // Remove deletes a revision: first its manifest, so that no reader finds it

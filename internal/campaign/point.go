@@ -32,7 +32,8 @@ func EncodePoint(s recipe.Samples, point []float64, group string) (json.RawMessa
 
 // levelValue keeps a level that is a number a number.
 func levelValue(level recipe.Level) any {
-	if x, err := strconv.ParseFloat(string(level), 64); err == nil && recipe.NumberLevel(x) == level && json.Valid([]byte(level)) {
+	x, err := strconv.ParseFloat(string(level), 64)
+	if err == nil && recipe.NumberLevel(x) == level && json.Valid([]byte(level)) {
 		return x
 	}
 	return level
@@ -87,8 +88,8 @@ func checkVariables(inputs []recipe.Input) error {
 	for _, in := range inputs {
 		name := Variable(in.Name)
 		if other, ok := taken[name]; ok {
-			return fault.Errorf(fault.InvalidSpec, "the inputs %q and %q would both reach the simulator as $%s; rename one",
-				other, in.Name, name)
+			return fault.Errorf(fault.InvalidSpec,
+				"the inputs %q and %q would both reach the simulator as $%s; rename one", other, in.Name, name)
 		}
 		taken[name] = in.Name
 	}

@@ -75,7 +75,8 @@ func (impl implementation) Dgemm(
 }
 
 func (impl implementation) Dsyrk(
-	uplo blas.Uplo, tA blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int,
+	uplo blas.Uplo, tA blas.Transpose, n, k int,
+	alpha float64, a []float64, lda int, beta float64, c []float64, ldc int,
 ) {
 	factor := operand(tA, a, n, k, lda)
 	p := product{a: factor, b: factor.t(), c: rowMajor(c, n, n, ldc), cShape: shapeOf(uplo), alpha: alpha, beta: beta}

@@ -26,7 +26,8 @@ func supported() []*processor {
 
 // tile is tileGo, and also prefetches the row of a that starts the given number of values ahead.
 func tile(
-	k int, a *float64, aRow, aCol, ahead int, b *float64, bRow int, c *float64, cRow, rows, cols int, alpha, beta float64,
+	k int, a *float64, aRow, aCol, ahead int, b *float64, bRow int,
+	c *float64, cRow, rows, cols int, alpha, beta float64,
 ) {
 	switch cpu {
 	case avx512:

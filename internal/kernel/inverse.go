@@ -95,7 +95,8 @@ func LowerGram(l *mat.Dense) {
 		end := min(i+cpu.rows, v.rows)
 		// The last tile overwrites the first factor.
 		for j := 0; j < end; j += cpu.cols {
-			tile(v.rows-i, v.at(i, i), 1, v.down, 0, v.at(i, j), v.down, v.at(i, j), v.down, end-i, min(cpu.cols, end-j), 1, 0)
+			cols := min(cpu.cols, end-j)
+			tile(v.rows-i, v.at(i, i), 1, v.down, 0, v.at(i, j), v.down, v.at(i, j), v.down, end-i, cols, 1, 0)
 		}
 	}
 }

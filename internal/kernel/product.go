@@ -121,7 +121,8 @@ func (p *product) strip(i int, panels []panel, w *workspace) view {
 	width := cpu.cols
 	a := p.a.block(i, 0, min(width, p.a.rows-i), p.a.cols)
 	packed := func(data []float64) view { return rowMajor(data, a.cols, a.rows, width).t() }
-	if j := i + p.diagonal; a.across != 1 && p.cShape != full && j >= 0 && j < p.b.cols && panels[j/width].down == width {
+	j := i + p.diagonal
+	if a.across != 1 && p.cShape != full && j >= 0 && j < p.b.cols && panels[j/width].down == width {
 		return packed(unsafe.Slice(panels[j/width].first, a.cols*width))
 	}
 	if a.across <= near || p.c.cols <= width {
@@ -162,8 +163,8 @@ func (p *product) runBlock(w *workspace) {
 			b := step(panels[n].first, from*panels[n].down)
 			ahead := (height + n%height) * a.down // each tile fetches one of the next rows of a
 			if j >= commonLeft && j+cols <= commonRight {
-				tile(to-from, a.at(0, from), a.down, a.across, ahead, b, panels[n].down, p.c.at(i, j), p.c.down, rows, cols,
-					p.alpha, p.beta)
+				tile(to-from, a.at(0, from), a.down, a.across, ahead, b, panels[n].down,
+					p.c.at(i, j), p.c.down, rows, cols, p.alpha, p.beta)
 				continue
 			}
 			// The diagonal crosses this tile, so it is computed aside.

@@ -37,7 +37,8 @@ func (p *plugin) orCampaign(
 			return err
 		}
 		var object v1alpha1.Campaign
-		if err := c.objects.Get(cmd.Context(), client.ObjectKey{Namespace: c.namespace, Name: name}, &object); err != nil {
+		key := client.ObjectKey{Namespace: c.namespace, Name: name}
+		if err := c.objects.Get(cmd.Context(), key, &object); err != nil {
 			return fmt.Errorf("in namespace %s: %w", c.namespace, err)
 		}
 		return act(cmd, c, &object)
@@ -58,9 +59,10 @@ var campaignRemedies = map[string]string{
 }
 
 func (p *plugin) campaignStatus(status *cobra.Command) *cobra.Command {
-	return p.orCampaign(status, "how far a Campaign has come", func(cmd *cobra.Command, _ *cluster, c *v1alpha1.Campaign) error {
+	show := func(cmd *cobra.Command, _ *cluster, c *v1alpha1.Campaign) error {
 		return cli.PrintPage(cmd.OutOrStdout(), func(page *cli.Page) { printCampaign(page, c) })
-	})
+	}
+	return p.orCampaign(status, "how far a Campaign has come", show)
 }
 
 func printCampaign(page *cli.Page, c *v1alpha1.Campaign) {
@@ -109,7 +111,8 @@ func (p *plugin) campaignLogs(logs *cobra.Command) *cobra.Command {
 	logs.Flags().StringVar(&o.endpoint, "endpoint", "",
 		"reach a Campaign's store at this `URL`, and trust it with your own keys")
 	logs.MarkFlagsMutuallyExclusive("run", "planner", "servers")
-	return p.orCampaign(logs, "of a Campaign's run", func(cmd *cobra.Command, c *cluster, object *v1alpha1.Campaign) error {
+	const subject = "of a Campaign's run"
+	return p.orCampaign(logs, subject, func(cmd *cobra.Command, c *cluster, object *v1alpha1.Campaign) error {
 		for _, flag := range []string{"follow", "tail", "servers"} {
 			if cmd.Flags().Changed(flag) {
 				return fmt.Errorf("--%s is for a Surrogate; for a Campaign's pods, use: kubectl logs %s",
@@ -152,7 +155,8 @@ func (o *stored) runLog(ctx context.Context, c *cluster, object *v1alpha1.Campai
 	if err != nil {
 		return "", err
 	}
-	log, err := campaign.Folder{Store: bucket, Key: campaign.Locate(samples, object.Namespace, object.Name).Key()}.Log(ctx, run)
+	folder := campaign.Folder{Store: bucket, Key: campaign.Locate(samples, object.Namespace, object.Name).Key()}
+	log, err := folder.Log(ctx, run)
 	if store.ReasonOf(err) == store.NotFound {
 		return "", fmt.Errorf("run %d has not finished; for those under way, see: kubectl logs %s",
 			run, simulatorPods(object))

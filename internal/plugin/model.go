@@ -45,7 +45,8 @@ func (p *plugin) predictCommand() *cobra.Command {
 		}
 		return model.Decode(&revision.Manifest, fetch)
 	})
-	cmd.Use, cmd.Args, cmd.Example = "predict NAME POINTS", cli.Arguments("NAME", "POINTS"), "  kubectl surrogate predict borehole points.csv"
+	cmd.Use, cmd.Args = "predict NAME POINTS", cli.Arguments("NAME", "POINTS")
+	cmd.Example = "  kubectl surrogate predict borehole points.csv"
 	o.addTo(cmd)
 	return cmd
 }
@@ -184,7 +185,7 @@ func (o *stored) ownAccess(named string) (store.Access, error) {
 	if err != nil || own.Anonymous() || o.endpoint != "" || store.SameEndpoint(store.UserEndpoint(), named) {
 		return own, err
 	}
-	o.withheld = fmt.Errorf("your own keys are used only for an endpoint that you give; if you trust %s, add --endpoint with it",
-		cli.Printable(cmp.Or(named, store.DefaultEndpoint)))
+	o.withheld = fmt.Errorf("your own keys are used only for an endpoint that you give; "+
+		"if you trust %s, add --endpoint with it", cli.Printable(cmp.Or(named, store.DefaultEndpoint)))
 	return own.Unsigned(), nil
 }

@@ -56,7 +56,7 @@ func (c *cluster) awaitOutcome(cmd *cobra.Command, s *v1alpha1.Surrogate, token 
 		f := noAnswer(s, patience)
 		cmd.PrintErrf("Still waiting: no operator has answered in %s. %s\n", patience, f.remedy)
 	})
-	err := wait.PollUntilContextTimeout(cmd.Context(), pollEvery, timeout, false, func(ctx context.Context) (done bool, err error) {
+	look := func(ctx context.Context) (done bool, err error) {
 		if s, err = c.reread(ctx, s); passing(err) {
 			return false, nil
 		}
@@ -64,7 +64,8 @@ func (c *cluster) awaitOutcome(cmd *cobra.Command, s *v1alpha1.Surrogate, token 
 			warn()
 		}
 		return settled(s, token), err
-	})
+	}
+	err := wait.PollUntilContextTimeout(cmd.Context(), pollEvery, timeout, false, look)
 	if err != nil && !wait.Interrupted(err) {
 		return err
 	}
@@ -72,7 +73,8 @@ func (c *cluster) awaitOutcome(cmd *cobra.Command, s *v1alpha1.Surrogate, token 
 	if !answered(s, token) {
 		operator = silent
 	}
-	if err := cli.PrintPage(cmd.OutOrStdout(), func(page *cli.Page) { printVerdict(page, s, operator, timeout) }); err != nil {
+	verdict := func(page *cli.Page) { printVerdict(page, s, operator, timeout) }
+	if err := cli.PrintPage(cmd.OutOrStdout(), verdict); err != nil {
 		return err
 	}
 	switch {

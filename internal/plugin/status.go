@@ -153,7 +153,8 @@ func (p *plugin) historyCommand() *cobra.Command {
 		Short: "List a Surrogate's stored revisions, newest first",
 		Args:  cli.Arguments("NAME"),
 		RunE: p.run(func(cmd *cobra.Command, _ *cluster, s *v1alpha1.Surrogate) error {
-			return format.Print(cmd.OutOrStdout(), append([]v1alpha1.HistoryEntry{}, s.Status.History...), func(page *cli.Page) {
+			history := append([]v1alpha1.HistoryEntry{}, s.Status.History...)
+			return format.Print(cmd.OutOrStdout(), history, func(page *cli.Page) {
 				page.Row("REVISION", "STATE", "SAMPLES", "TERMS", "ERROR-BOUND", "TRAINED", "PROMOTED")
 				for _, h := range s.Status.History {
 					if h.Revision == s.Spec.Pin {

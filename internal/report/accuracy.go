@@ -57,7 +57,8 @@ func (s *section) heldOutFigures() []figure {
 	}
 	caption, simulated := "Each sample, as predicted by a fit that never saw it.", "simulated"
 	if len(parity) < len(held.Actual) {
-		caption += fmt.Sprintf(" Shown are %s of %s, the worst among them.", count(len(parity)), count(len(held.Actual)))
+		shown, all := count(len(parity)), count(len(held.Actual))
+		caption += fmt.Sprintf(" Shown are %s of %s, the worst among them.", shown, all)
 	}
 	if s.expansion.IsField() {
 		simulated += ", along the first mode"

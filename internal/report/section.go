@@ -58,7 +58,8 @@ func (s *section) tiles() []fact {
 		tiles = append(tiles, fact{"Error estimate", percent(*s.Error.Estimate)})
 	}
 	if s.Interval != nil {
-		tiles = append(tiles, fact{"Typical " + percent(s.Error.Confidence) + " interval", "± " + number(*s.Interval, 3)})
+		label := "Typical " + percent(s.Error.Confidence) + " interval"
+		tiles = append(tiles, fact{label, "± " + number(*s.Interval, 3)})
 	}
 	if mean := s.summary.Mean; mean != nil {
 		tiles = append(tiles, fact{"Mean", withError(*mean, s.summary.MeanError, deviation/100)})

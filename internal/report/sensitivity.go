@@ -38,7 +38,8 @@ func (s *section) sobolFigure() []figure {
 		c.barNote(row, reach(name, 1), share(sobol.Total[name]), ink)
 	}
 
-	caption := "Dark: the input alone. Pale: its interactions. The figure is their total, and the line its 95% interval."
+	caption := "Dark: the input alone. Pale: its interactions. " +
+		"The figure is their total, and the line its 95% interval."
 	if all := len(sobol.Ranked); all > len(names) {
 		caption += fmt.Sprintf(" These are the largest %d of %s.", len(names), count(all))
 	}
@@ -82,8 +83,9 @@ func (s *section) effectsFigure() []figure {
 		return nil
 	}
 	_, _, low, high := plotter.XYRange(slices.Concat(curves...))
-	f := figure{Title: "Main effects",
-		Caption: "The mean output when one input is held and the others vary, all on one scale. Dashed: the overall mean."}
+	const caption = "The mean output when one input is held and the others vary, all on one scale. " +
+		"Dashed: the overall mean."
+	f := figure{Title: "Main effects", Caption: caption}
 	for at, curve := range curves {
 		in := inputs[at]
 		left, right := curve[0].X, curve[len(curve)-1].X
@@ -161,6 +163,7 @@ func (s *section) decayFigure() []figure {
 	plain := func(x float64) string { return number(x, 1) }
 	c := newChart(logAxis("terms, from the largest", 1, right, plain), logAxis("size, over the largest", low, 1, plain))
 	c.dots(blue, 4, points)
-	return []figure{single("Coefficient decay",
-		"A steep fall means a smooth output, which few samples determine. A flat tail means noise, a kink or a jump.", c)}
+	const caption = "A steep fall means a smooth output, which few samples determine. " +
+		"A flat tail means noise, a kink or a jump."
+	return []figure{single("Coefficient decay", caption, c)}
 }

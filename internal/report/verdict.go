@@ -81,7 +81,8 @@ func judge(g manifest.Grade) verdict {
 	case first.Error.Bound == nil:
 		v.Headline = "There is no error bound yet"
 	case first.Missed() && several:
-		v.Headline = fmt.Sprintf("The target is missed for %s of %s outputs", count(len(g.Missed())), count(len(g.Outputs)))
+		missed, all := count(len(g.Missed())), count(len(g.Outputs))
+		v.Headline = fmt.Sprintf("The target is missed for %s of %s outputs", missed, all)
 	case first.Missed():
 		v.Headline = "The target is missed"
 	case first.Target > 0 && several:
@@ -100,8 +101,9 @@ func judge(g manifest.Grade) verdict {
 		v.Sentences = append(v.Sentences, "What to do: "+first.Remedy()+".")
 	}
 	if k := slices.IndexFunc(g.Outputs, manifest.Standing.NoSkill); k >= 0 {
-		v.Sentences = append(v.Sentences, fmt.Sprintf("The model of %s is no better than always answering with the mean. "+
-			"Add samples, and check that no input is missing.", g.Outputs[k].Name))
+		v.Sentences = append(v.Sentences, fmt.Sprintf(
+			"The model of %s is no better than always answering with the mean. "+
+				"Add samples, and check that no input is missing.", g.Outputs[k].Name))
 	}
 	return v
 }

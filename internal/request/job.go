@@ -63,10 +63,12 @@ type Termination struct {
 // Terminate returns the exit code and the last words for an error.
 func Terminate(err error) (int, Termination) {
 	code, reason := ExitFailed, ReasonFailed
+	bad, isFault := errors.AsType[*fault.Error](err)
+	stored := store.ReasonOf(err)
 	// A store's error comes first: a parser may have wrapped a cut transfer as bad input.
-	if bad, isFault := errors.AsType[*fault.Error](err); errors.Is(err, ErrSuperseded) {
+	if errors.Is(err, ErrSuperseded) {
 		code, reason = ExitSuperseded, ReasonSuperseded
-	} else if stored := store.ReasonOf(err); stored == store.Unavailable || stored == store.Changed || stored == store.NotFound {
+	} else if stored == store.Unavailable || stored == store.Changed || stored == store.NotFound {
 		reason = string(stored)
 	} else if stored != "" {
 		code, reason = ExitRefused, string(stored)

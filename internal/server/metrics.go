@@ -27,7 +27,8 @@ func newMetrics(name string, m *manifest.Manifest) *metrics {
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	add := promauto.With(registry)
 	add.NewGauge(prometheus.GaugeOpts{
-		Name: prefix + "model_info", Help: "The model that is served.", ConstLabels: prometheus.Labels{"model": name, "revision": m.Revision},
+		Name: prefix + "model_info", Help: "The model that is served.",
+		ConstLabels: prometheus.Labels{"model": name, "revision": m.Revision},
 	}).Set(1)
 	return &metrics{
 		registry: registry,
@@ -35,7 +36,8 @@ func newMetrics(name string, m *manifest.Manifest) *metrics {
 			Name: prefix + "requests_total", Help: "Requests, by endpoint and HTTP status.",
 		}, []string{"endpoint", "code"}),
 		seconds: add.NewHistogramVec(prometheus.HistogramOpts{
-			Name: prefix + "request_duration_seconds", Help: "Time from a request's headers to its answer.", Buckets: prometheus.ExponentialBuckets(25e-6, 4, 11),
+			Name: prefix + "request_duration_seconds", Help: "Time from a request's headers to its answer.",
+			Buckets: prometheus.ExponentialBuckets(25e-6, 4, 11),
 		}, []string{"endpoint"}),
 		points: add.NewCounter(prometheus.CounterOpts{Name: prefix + "points_total", Help: "Points evaluated."}),
 		extrapolated: add.NewCounter(prometheus.CounterOpts{

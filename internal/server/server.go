@@ -63,11 +63,13 @@ type Server struct {
 // New returns the server of a model.
 func New(m *model.Model, o Options) *Server {
 	o.Name, o.Timeout = cmp.Or(o.Name, DefaultName), cmp.Or(o.Timeout, DefaultTimeout)
-	o.MaxRequestBytes, o.MaxValues = cmp.Or(o.MaxRequestBytes, DefaultMaxRequestBytes), cmp.Or(o.MaxValues, DefaultMaxValues)
+	o.MaxRequestBytes = cmp.Or(o.MaxRequestBytes, DefaultMaxRequestBytes)
+	o.MaxValues = cmp.Or(o.MaxValues, DefaultMaxValues)
 	o.ShutdownTimeout = cmp.Or(o.ShutdownTimeout, DefaultShutdownTimeout)
 	s := &Server{
-		model: m, options: o, mux: http.NewServeMux(), metrics: newMetrics(o.Name, &m.Manifest), tensors: newTensorIndex(o.Name, m),
-		revision: []string{m.Manifest.Revision}, large: make(chan struct{}, min(runtime.GOMAXPROCS(0)+1, mostLargeRequests)),
+		model: m, options: o, mux: http.NewServeMux(), revision: []string{m.Manifest.Revision},
+		metrics: newMetrics(o.Name, &m.Manifest), tensors: newTensorIndex(o.Name, m),
+		large: make(chan struct{}, min(runtime.GOMAXPROCS(0)+1, mostLargeRequests)),
 	}
 	s.routeInference()
 	s.routeBridge()

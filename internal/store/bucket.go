@@ -46,7 +46,8 @@ func (b *bucket) List(ctx context.Context, folder string) ([]Object, error) {
 			<-b.large
 		}
 	}()
-	for info := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix, Recursive: true, FetchOwner: new(false)}) {
+	options := minio.ListObjectsOptions{Prefix: prefix, Recursive: true, FetchOwner: new(false)}
+	for info := range b.client.ListObjectsIter(ctx, b.name, options) {
 		if info.Err != nil {
 			return nil, b.explain("list", prefix, info.Err)
 		}
@@ -91,7 +92,8 @@ func (b *bucket) rememberRegion(region string) {
 // startingWith returns the objects of one folder whose keys have a prefix.
 func (b *bucket) startingWith(ctx context.Context, prefix string) ([]minio.ObjectInfo, error) {
 	var found []minio.ObjectInfo
-	for info := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix, FetchOwner: new(false)}) {
+	options := minio.ListObjectsOptions{Prefix: prefix, FetchOwner: new(false)}
+	for info := range b.client.ListObjectsIter(ctx, b.name, options) {
 		if info.Err != nil {
 			return nil, info.Err
 		}

@@ -185,7 +185,8 @@ type boundedTransport struct{ next http.RoundTripper }
 func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.next.RoundTrip(request)
 	query := request.URL.RawQuery
-	if isContent := request.Method == http.MethodGet && (query == "" || strings.HasPrefix(query, "versionId=")); err == nil && !isContent {
+	isContent := request.Method == http.MethodGet && (query == "" || strings.HasPrefix(query, "versionId="))
+	if err == nil && !isContent {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxAnswer)
 	}
 	return response, err

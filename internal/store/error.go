@@ -74,7 +74,8 @@ func (b *bucket) explain(verb, key string, err error) error {
 	if answered {
 		reason, cause = refused(response)
 		if b.anonymous && reason == AccessDenied && response.Code == "AccessDenied" {
-			cause = "access is denied, and no keys were sent; give a secretRef beside this URL or, for a command, set " + accessKeyID + " and " + secretAccessKey
+			cause = "access is denied, and no keys were sent; " +
+				"give a secretRef beside this URL or, for a command, set " + accessKeyID + " and " + secretAccessKey
 		}
 	}
 	switch reason {
@@ -124,7 +125,8 @@ func refused(response minio.ErrorResponse) (Reason, string) {
 		return AccessDenied, "access is denied; check the credentials and the bucket's policy"
 	case status == http.StatusInsufficientStorage:
 		return Full, "the store has no space left; add some, or delete what is not needed"
-	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status == http.StatusConflict:
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests,
+		status == http.StatusRequestTimeout, status == http.StatusConflict:
 		return Unavailable, fmt.Sprintf("the store answered with status %d", status)
 	default:
 		return InvalidLocation, fmt.Sprintf(

@@ -43,7 +43,8 @@ func (g Guard) checkEndpoint(endpoint *url.URL) error {
 			return err
 		}
 	}
-	if len(g.Endpoints) > 0 && !slices.ContainsFunc(g.Endpoints, func(entry string) bool { return allows(entry, endpoint) }) {
+	allowsIt := func(entry string) bool { return allows(entry, endpoint) }
+	if len(g.Endpoints) > 0 && !slices.ContainsFunc(g.Endpoints, allowsIt) {
 		return errorf(EndpointRefused, "the endpoint %s is not among those that the operator's administrator allows",
 			endpoint)
 	}

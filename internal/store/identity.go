@@ -40,8 +40,9 @@ func webIdentity(file string) identity {
 		RoleARN:     os.Getenv("AWS_ROLE_ARN"),
 	}
 	credentials.WithWebIdentityTokenFile(file)(provider)
-	return identity{provider, fmt.Sprintf("cannot assume the role %q at %s; check its token and the role's trust policy",
-		provider.RoleARN, provider.STSEndpoint)}
+	failure := fmt.Sprintf("cannot assume the role %q at %s; check its token and the role's trust policy",
+		provider.RoleARN, provider.STSEndpoint)
+	return identity{provider, failure}
 }
 
 // podIdentity asks the node's agent, with the token in AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE.

@@ -34,7 +34,8 @@ func (b *bucket) OpenListed(ctx context.Context, listed Object) (io.ReadCloser, 
 // openVersion reads the kept version that has the listed ETag.
 func (b *bucket) openVersion(ctx context.Context, listed Object) (io.ReadCloser, error) {
 	seen := 0
-	for version := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: listed.Key, WithVersions: true}) {
+	options := minio.ListObjectsOptions{Prefix: listed.Key, WithVersions: true}
+	for version := range b.client.ListObjectsIter(ctx, b.name, options) {
 		if version.Err != nil {
 			return nil, b.explain("list the versions of", listed.Key, version.Err)
 		}
@@ -71,7 +72,8 @@ func (b *bucket) openStart(ctx context.Context, listed Object) (io.ReadCloser, e
 			return nil, err
 		}
 		sum := &etagHash{partSize: partSize, part: md5.New()}
-		return &start{Closer: body, rest: io.LimitedReader{R: io.TeeReader(body, sum), N: listed.Size}, check: func() error {
+		rest := io.LimitedReader{R: io.TeeReader(body, sum), N: listed.Size}
+		return &start{Closer: body, rest: rest, check: func() error {
 			if sum.etag() != listed.ETag {
 				return changed(b.URL(listed.Key))
 			}

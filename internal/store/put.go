@@ -65,7 +65,8 @@ func (b *bucket) Put(ctx context.Context, key string, data []byte, when Conditio
 // probe finds the dialect by trying conditions on an object of its own, beside a key that may be written.
 func (b *bucket) probe(ctx context.Context, beside string) (dialect, error) {
 	folder, _ := path.Split(beside)
-	key, content := folder+internalPrefix+"probe-"+rand.Text(), []byte("This tests conditional writes, and may be deleted.\n")
+	key := folder + internalPrefix + "probe-" + rand.Text()
+	content := []byte("This tests conditional writes, and may be deleted.\n")
 	first, err := b.send(ctx, key, content, Condition{}, quotedETags)
 	if err != nil {
 		return "", err

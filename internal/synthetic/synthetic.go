@@ -125,7 +125,8 @@ func (p Problem) Error(m *model.Model, count int) float64 {
 	}
 	var wrong, spread float64
 	for i, y := range actual {
-		wrong, spread = math.Hypot(wrong, floats.Distance(y, predicted.RawRowView(i), 2)), math.Hypot(spread, floats.Distance(y, mean, 2))
+		wrong = math.Hypot(wrong, floats.Distance(y, predicted.RawRowView(i), 2))
+		spread = math.Hypot(spread, floats.Distance(y, mean, 2))
 	}
 	return wrong / spread
 }

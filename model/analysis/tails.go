@@ -105,7 +105,8 @@ func (t *tails) fill(sum *Summary, o Options) {
 		q := Quantile{Probability: p}
 		// Where four points are expected beyond the quantile, there are none less than once in fifty times.
 		if float64(t.cloud.size)*min(p, 1-p) < 4 && !t.output.Constant {
-			q.Withheld = fmt.Sprintf("It may lie beyond all of the %d points at which the model was evaluated.", t.cloud.size)
+			q.Withheld = fmt.Sprintf(
+				"It may lie beyond all of the %d points at which the model was evaluated.", t.cloud.size)
 		}
 		sum.Quantiles = append(sum.Quantiles, q)
 	}

@@ -137,7 +137,8 @@ func Check(features []Feature, coordinates int) error {
 		switch {
 		case len(f.Inputs) == 0 || len(f.Weights) != len(f.Inputs) || slices.Min(f.Inputs) < 0 ||
 			slices.Max(f.Inputs) >= coordinates:
-			return fmt.Errorf("feature %d does not have a weight for each of its inputs, or names one that does not exist", k)
+			return fmt.Errorf(
+				"feature %d does not have a weight for each of its inputs, or names one that does not exist", k)
 		case !(floats.Norm(numbers, 1) < math.Inf(1)):
 			return fmt.Errorf("feature %d has a warp that is not finite", k)
 		case !(f.Share >= 0 && f.Share < 1) || k > 0 && f.Radial() && !features[k-1].Radial():

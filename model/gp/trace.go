@@ -65,7 +65,8 @@ func (c *Covariance) correlation(j int, values, logSlopes []dual.Number) dual.Nu
 		d := u.Real - c.Values(radial + k)[j]
 		e := share * math.Exp(-math.Abs(d))
 		factor := dual.Number{Real: 1 - share + (1+math.Abs(d))*e, Emag: -d * e * u.Emag}
-		logSlopes[radial+k] = dual.Mul(dual.Number{Real: -d * e, Emag: (math.Abs(d) - 1) * e * u.Emag}, dual.Inv(factor))
+		slope := dual.Number{Real: -d * e, Emag: (math.Abs(d) - 1) * e * u.Emag}
+		logSlopes[radial+k] = dual.Mul(slope, dual.Inv(factor))
 		product = dual.Mul(product, factor)
 	}
 	return product

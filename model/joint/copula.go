@@ -33,7 +33,8 @@ func Declare(inputs []manifest.Input, correlations []recipe.Correlation) ([]mani
 			if i, ok := indices[name]; !ok {
 				return nil, fmt.Errorf("correlations[%d] names %q, which is no input; check its spelling", k, name)
 			} else if inputs[i].Law.Categorical != nil {
-				return nil, fmt.Errorf("correlations[%d] names %q, whose levels have no order to correlate; remove it", k, name)
+				return nil, fmt.Errorf(
+					"correlations[%d] names %q, whose levels have no order to correlate; remove it", k, name)
 			}
 		}
 		if c.Rank != 0 {

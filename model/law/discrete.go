@@ -62,7 +62,8 @@ func (d integer) measure() basis.Measure {
 	if d.count > most {
 		return gauss(d.family(gaussNodes))
 	}
-	m := basis.Measure{Nodes: make([]float64, int(d.count)), Weights: slices.Repeat([]float64{1 / d.count}, int(d.count))}
+	count := int(d.count)
+	m := basis.Measure{Nodes: make([]float64, count), Weights: slices.Repeat([]float64{1 / d.count}, count)}
 	for step := range m.Nodes {
 		m.Nodes[step] = d.at(float64(step))
 	}

@@ -31,7 +31,8 @@ func checkEmpirical(in *manifest.Input) error {
 	if len(values) < 2 || len(values) > maxValues || !slices.IsSorted(values) {
 		return errors.New("its empirical distribution must have 2 to 1,024 values, in ascending order")
 	}
-	if width := Standardize(in, values[len(values)-1]) - Standardize(in, values[0]); !(width > 0) || math.IsInf(width, 0) {
+	width := Standardize(in, values[len(values)-1]) - Standardize(in, values[0])
+	if !(width > 0) || math.IsInf(width, 0) {
 		return errors.New("the values of its empirical distribution must be finite and vary, " +
 			"and be positive on a logarithmic scale")
 	}

@@ -69,7 +69,8 @@ func (in *Input) Format(x float64) string {
 func (in *Input) Covers(x float64) bool {
 	if e := in.Empirical; e != nil && len(e.Weights) > 0 {
 		// A value may have come through single precision.
-		return slices.ContainsFunc(e.Values, func(level float64) bool { return math.Abs(x-level) <= 0x1p-23*math.Abs(level) })
+		isNear := func(level float64) bool { return math.Abs(x-level) <= 0x1p-23*math.Abs(level) }
+		return slices.ContainsFunc(e.Values, isNear)
 	}
 	inStep := func(i int) bool { return x > in.Empirical.Values[i] && x < in.Empirical.Values[i+1] }
 	if in.Empirical != nil && slices.ContainsFunc(in.Empirical.Empty, inStep) {

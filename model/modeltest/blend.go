@@ -21,7 +21,8 @@ func Process(rng *rand.Rand, d, radial, n int) model.Process {
 			f.Hinges = append(f.Hinges, gp.Knot{At: rng.Float64() - 0.5, Width: 0.2, Height: rng.Float64() - 0.5})
 		}
 		if k%2 == 1 {
-			f.Inputs, f.Weights, f.Steps = []int{0, k}, []float64{0.6, -0.8}, []gp.Knot{{At: 0.2, Width: 0.3, Height: 0.7}}
+			f.Inputs, f.Weights = []int{0, k}, []float64{0.6, -0.8}
+			f.Steps = []gp.Knot{{At: 0.2, Width: 0.3, Height: 0.7}}
 		}
 		if k >= radial {
 			f.Share = 0.1 + 0.8*rng.Float64()
@@ -56,8 +57,8 @@ func Blended(rng *rand.Rand, e model.Expansion, d int) model.Expansion {
 	signs := model.Signs + d
 	e.Deviation = &model.Deviation{
 		Process: Process(rng, d, d, centres), Residuals: random(centres),
-		Scale: 2, Most: 1.5, Tested: 0.5, Floor: 1e-4, Quantile: 2.1,
-		Coefficients: random(signs), Min: slices.Repeat([]float64{-2}, signs), Max: slices.Repeat([]float64{0.8}, signs),
+		Scale: 2, Most: 1.5, Tested: 0.5, Floor: 1e-4, Quantile: 2.1, Coefficients: random(signs),
+		Min: slices.Repeat([]float64{-2}, signs), Max: slices.Repeat([]float64{0.8}, signs),
 	}
 	if e.IsField() {
 		e.Deviation.Profile = random(e.Width())

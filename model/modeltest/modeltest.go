@@ -35,7 +35,7 @@ func Mixed() []manifest.Input {
 		law.Declare("length", recipe.Law{Uniform: &recipe.Interval{Min: 1120, Max: 1680}}),
 		law.Declare("rate", recipe.Law{LogUniform: &recipe.Interval{Min: 0.01, Max: 10}}),
 		law.Declare("inlet", recipe.Law{Normal: &recipe.Normal{Mean: 291, StdDev: 8}}),
-		law.Declare("share", recipe.Law{Beta: &recipe.Beta{Alpha: 2, Beta: 5, Interval: recipe.Interval{Min: 0, Max: 1}}}),
+		law.Declare("share", recipe.Law{Beta: &recipe.Beta{Alpha: 2, Beta: 5, Interval: recipe.Interval{Max: 1}}}),
 	}
 }
 

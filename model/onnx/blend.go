@@ -122,7 +122,8 @@ func (g *graph) correlations(coordinates string, c *gp.Covariance) string {
 	for k, share := range c.Factors.Shares {
 		held := g.clip(value(radial+k), []float64{-kernel.MaxPosition}, []float64{kernel.MaxPosition})
 		r := g.op("Abs", g.op("Sub", g.column(c.Values(radial+k)...), held))
-		factors = append(factors, g.add(g.mul(g.mul(g.add(g.column(1), r), decay(r)), g.column(share)), g.column(1-share)))
+		matern := g.mul(g.add(g.column(1), r), decay(r))
+		factors = append(factors, g.add(g.mul(matern, g.column(share)), g.column(1-share)))
 	}
 	product := factors[0]
 	for _, factor := range factors[1:] {

@@ -43,7 +43,8 @@ func (g *graph) deviation(s scored, ones, coordinates string, d *model.Deviation
 	disagreement := g.mul(ones, g.column(d.Floor))
 	for _, member := range s.members {
 		distance := g.op("Sub", member, s.scores)
-		disagreement = g.add(disagreement, g.mul(g.sumRows(g.mul(distance, distance)), g.column(1/float64(len(s.members)))))
+		square := g.sumRows(g.mul(distance, distance))
+		disagreement = g.add(disagreement, g.mul(square, g.column(1/float64(len(s.members)))))
 	}
 	level := g.mul(ones, zero)
 	if d.Spread > 0 {

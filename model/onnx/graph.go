@@ -37,7 +37,8 @@ func (g *graph) newName() string {
 
 // declare adds an input or an output with a row for each point.
 func declare(name string, columns int) message {
-	shape := message{}.nested(shapeDim, message{}.text(dimName, "n")).nested(shapeDim, message{}.number(dimValue, columns))
+	rows, width := message{}.text(dimName, "n"), message{}.number(dimValue, columns)
+	shape := message{}.nested(shapeDim, rows).nested(shapeDim, width)
 	tensor := message{}.number(tensorElement, elementDouble).nested(tensorShape, shape)
 	return message{}.text(valueName, name).nested(valueType, message{}.nested(typeTensor, tensor))
 }

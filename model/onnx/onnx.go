@@ -168,6 +168,7 @@ func appendMetadata(head message, m *model.Model, tensors []string) (message, er
 		Columns []string       `json:"columns,omitempty"`
 		Error   manifest.Error `json:"error"`
 	}
+	inputs := each(m.Manifest.Inputs, func(in manifest.Input) input { return input{in.Name, in.Range, in.Levels()} })
 	outputs := make([]output, len(tensors))
 	for k, o := range m.Manifest.Outputs {
 		outputs[k] = output{o.Name, tensors[k], m.Expansions[k].Columns, o.Error}
@@ -177,7 +178,7 @@ func appendMetadata(head message, m *model.Model, tensors []string) (message, er
 		key   string
 		value any
 	}{
-		{"inputs", each(m.Manifest.Inputs, func(in manifest.Input) input { return input{in.Name, in.Range, in.Levels()} })},
+		{"inputs", inputs},
 		{"outputs", outputs},
 		{"error", m.Manifest.Error},
 	} {

@@ -65,7 +65,8 @@ func write(w io.Writer, chunks []chunk) error {
 			return err
 		}
 		for i := range c.matrix.Rows {
-			for row := c.matrix.Data[i*c.matrix.Stride:][:c.matrix.Cols]; len(row) > 0; row = row[min(piece, len(row)):] {
+			whole := c.matrix.Data[i*c.matrix.Stride:][:c.matrix.Cols]
+			for row := whole; len(row) > 0; row = row[min(piece, len(row)):] {
 				buffer = appendRaw(buffer[:0], row[:min(piece, len(row))])
 				if _, err := w.Write(buffer); err != nil {
 					return err

@@ -125,7 +125,8 @@ func (k *Kubelet) environment(ctx context.Context, pod *corev1.Pod, container *c
 		case v.ValueFrom == nil:
 			env = append(env, v.Name+"="+strings.ReplaceAll(v.Value, "$$", "$"))
 			continue
-		case v.ValueFrom.FieldRef != nil && strings.Contains(v.ValueFrom.FieldRef.FieldPath, batchv1.JobCompletionIndexAnnotation):
+		case v.ValueFrom.FieldRef != nil &&
+			strings.Contains(v.ValueFrom.FieldRef.FieldPath, batchv1.JobCompletionIndexAnnotation):
 			env = append(env, v.Name+"="+pod.Annotations[batchv1.JobCompletionIndexAnnotation])
 			continue
 		case v.ValueFrom.SecretKeyRef == nil:

@@ -43,13 +43,14 @@ func (n *Tenant) NewCampaign(maxRuns, parallelism int32) *Campaign {
 	n.Set.Spec.Inputs = []recipe.Input{{Name: "x1", Law: law}, {Name: "x2", Law: law}}
 	n.Surrogate.Spec.Accuracy.Target = 1e-9
 	desk := n.T.TempDir()
-	c := &Campaign{n: n, desk: desk, Campaign: &v1alpha1.Campaign{ObjectMeta: n.Meta("rod"), Spec: v1alpha1.CampaignSpec{
+	spec := v1alpha1.CampaignSpec{
 		SurrogateRef: v1alpha1.Reference{Name: "rod"}, MaxRuns: maxRuns, Parallelism: parallelism,
 		Simulator: v1alpha1.Simulator{
-			Image: "rod:1", Command: []string{"sh", "-ec", simulator}, Env: []v1alpha1.EnvVar{{Name: "DESK", Value: desk}},
+			Image: "rod:1", Command: []string{"sh", "-ec", simulator},
+			Env: []v1alpha1.EnvVar{{Name: "DESK", Value: desk}},
 		},
-	}}}
-	return c
+	}
+	return &Campaign{n: n, desk: desk, Campaign: &v1alpha1.Campaign{ObjectMeta: n.Meta("rod"), Spec: spec}}
 }
 
 // Hold keeps one run from ending, or with "" every run, until release is called.

@@ -142,8 +142,9 @@ func (s *Sandbox) startCluster(ctx context.Context) (err error) {
 
 func (s *Sandbox) install(ctx context.Context) error {
 	// The operator runs as a process, so its Deployment has no replicas.
+	chart := s.options.Chart
 	for _, args := range [][]string{
-		{"helm", "install", release, s.options.Chart, "--namespace", namespace, "--create-namespace", "--set", "replicas=0"},
+		{"helm", "install", release, chart, "--namespace", namespace, "--create-namespace", "--set", "replicas=0"},
 		{"kubectl", "wait", "crd", "--all", "--for", "condition=Established", "--timeout", "2m"},
 	} {
 		if _, err := Run(ctx, s.Env, "", args...); err != nil {

@@ -159,7 +159,8 @@ func newContest(before, after view, set *samples.Set, groups []int, output int) 
 	if successor < 0 || len(rows) == 0 {
 		return nil
 	}
-	c.data, c.later, c.obsolete = data, after.Manifest.Outputs[successor], before.Manifest.Format < after.Manifest.Format
+	c.data, c.later = data, after.Manifest.Outputs[successor]
+	c.obsolete = before.Manifest.Format < after.Manifest.Format
 	if distances := slices.Sorted(slices.Values(before.Expansions[output].HeldOut.Distances)); len(distances) > 0 {
 		c.usual = max(2*stat.Quantile(0.9, stat.Empirical, distances, nil), negligible*c.earlier.Error.Spread)
 	}

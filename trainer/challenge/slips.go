@@ -219,6 +219,6 @@ func (s baseline) convertedInputs(file runs) (runs, string) {
 	if changes == nil || converted > s.usual || !remote && explained < math.Log(odds) {
 		return nil, ""
 	}
-	return strays, fmt.Sprintf("an input is far outside its range, as if in another unit: the earlier runs agree given %s",
-		strings.Join(changes, " and "))
+	return strays, "an input is far outside its range, as if in another unit: the earlier runs agree given " +
+		strings.Join(changes, " and ")
 }

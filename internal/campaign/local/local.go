@@ -124,7 +124,8 @@ func (r *runner) step(ctx context.Context) (d campaign.Decision, err error) {
 func (r *runner) simulate(ctx context.Context, task campaign.Task) ending {
 	record, err := r.Simulator.Run(ctx, task, os.TempDir())
 	if errors.Is(err, simulator.ErrKilled) {
-		return ending{run: task.Run, attempt: campaign.Attempt{State: campaign.Killed, Cause: err.Error(), Log: string(record.Log)}}
+		killed := campaign.Attempt{State: campaign.Killed, Cause: err.Error(), Log: string(record.Log)}
+		return ending{run: task.Run, attempt: killed}
 	}
 	if err == nil {
 		err = r.Folder.Put(context.WithoutCancel(ctx), record)

@@ -225,7 +225,8 @@ func (s isa) factorSlopes() {
 // hinge writes kernel.AddHinge. It fuses no operations, so that it rounds as plain Go does.
 func (s isa) hinge() {
 	s.text("hinge", "func(n int, dst, x *float64, at, square, height float64)")
-	dst, x, at, square, height := param("dst"), param("x"), s.broadcast("at"), s.broadcast("square"), s.broadcast("height")
+	dst, x := param("dst"), param("x")
+	at, square, height := s.broadcast("at"), s.broadcast("square"), s.broadcast("height")
 	s.sweep(param("n"), 2, []reg.Register{dst, x}, func(vectors int, mask reg.Register) {
 		for j := range vectors {
 			v := s.load(s.at(x, j), mask)

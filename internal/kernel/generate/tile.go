@@ -118,7 +118,10 @@ func transpose() {
 	four := func(base, step reg.Register) [4]Mem {
 		third := GP64()
 		LEAQ(Mem{Base: base, Index: step, Scale: 2}, third)
-		return [4]Mem{{Base: base}, {Base: base, Index: step, Scale: 1}, {Base: third}, {Base: third, Index: step, Scale: 1}}
+		return [4]Mem{
+			{Base: base}, {Base: base, Index: step, Scale: 1},
+			{Base: third}, {Base: third, Index: step, Scale: 1},
+		}
 	}
 	repeat(param("down"), func() {
 		from, to := clone(src), clone(dst)

@@ -128,8 +128,9 @@ func StartCeph() (*Server, error) {
 		fsid := fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 		s.env = []string{"CEPH_CONF=" + s.folder + "/ceph.conf"}
 		s.Limit = func(bucket string, bytes int) error {
-			return s.runAll(fmt.Sprintf("radosgw-admin quota set --quota-scope bucket --bucket %s --max-size %d", bucket, bytes),
-				"radosgw-admin quota enable --quota-scope bucket --bucket "+bucket)
+			scope := "--quota-scope bucket --bucket " + bucket
+			return s.runAll(fmt.Sprintf("radosgw-admin quota set %s --max-size %d", scope, bytes),
+				"radosgw-admin quota enable "+scope)
 		}
 		if err := s.write("ceph.conf", fmt.Sprintf(cephConfig, ports[0], ports[1], fsid, s.folder)); err != nil {
 			return err

@@ -206,7 +206,8 @@ func (s *Server) MakeBucket(ctx context.Context, name string) (store.Store, stor
 	if err != nil {
 		return nil, location, err
 	}
-	if err := client.MakeBucket(ctx, name, minio.MakeBucketOptions{}); err != nil && !strings.HasPrefix(minio.ToErrorResponse(err).Code, "BucketAlready") {
+	err = client.MakeBucket(ctx, name, minio.MakeBucketOptions{})
+	if err != nil && !strings.HasPrefix(minio.ToErrorResponse(err).Code, "BucketAlready") {
 		return nil, location, err
 	}
 	access, err := store.FromSecret(s.Secret())
