@@ -1,5 +1,6 @@
 """The draws that a comparison runs on: a suite's, or splits of a table."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,15 +27,14 @@ def suite_cases(suite: str, names: list[str], seeds: int) -> Iterator[tuple[str,
                 yield f"{name}, {size} samples", SUITES[suite][name].draw(size, seed)
 
 
-def table_cases(path: Path, inputs: int, size: int) -> Iterator[tuple[str, Draw]]:
+def table_cases(path: Path, inputs: int, size: int, seeds: int = 1) -> Iterator[tuple[str, Draw]]:
     """Trains on some rows of a table, scaled to the cube, and tests on the others."""
-    table = np.random.default_rng(0).permutation(
-        np.loadtxt(path, delimiter=",", skiprows=1)
-    )
-    x = table[:, :inputs]
-    x = 2 * (x - x.min(axis=0)) / np.ptp(x, axis=0) - 1
-    for k, y in enumerate(table[:, inputs:].T):
-        yield (
-            f"{path.stem}, output {k + 1}",
-            Draw(x[:size], y[:size], x[size:], y[size:]),
-        )
+    rows = np.loadtxt(path, delimiter=",", skiprows=1)
+    if len(rows) < size + 2:
+        sys.exit(f"{path} has {len(rows)} rows, which leaves too few to test on after {size}")
+    for seed in range(seeds):
+        table = np.random.default_rng(seed).permutation(rows)
+        x = table[:, :inputs]
+        x = 2 * (x - x.min(axis=0)) / np.ptp(x, axis=0) - 1
+        for k, y in enumerate(table[:, inputs:].T):
+            yield f"{path.stem}, output {k + 1}", Draw(x[:size], y[:size], x[size:], y[size:])

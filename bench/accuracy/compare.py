@@ -1,27 +1,30 @@
-"""Runs `surrogate fit` beside OpenTURNS and the better of scikit-learn's and SMT's kriging on the same samples, and prints a Markdown table."""
+"""Runs `surrogate fit` beside its rivals on the same samples, judges its intervals, and prints a Markdown table.
+
+A rival's column is its error over ours. Kriging is the better of scikit-learn's and SMT's.
+"""
 
 import argparse
 import hashlib
 import json
 from pathlib import Path
 
+import intervals
 import numpy as np
 import product
 from cases import SUITES, suite_cases, table_cases
-from peers import PEERS
 from problem import Draw, relative_error
 
 CACHE = Path(__file__).parents[2] / ".cache" / "peers"
+RIVALS = {"OpenTURNS": ["openturns"], "Kriging": ["scikit-learn", "smt"]}
 
 
 def run_peer(name: str, draw: Draw) -> float:
     """Returns a peer's error. That is kept, since it takes minutes on some draws."""
-    kept = (
-        CACHE
-        / hashlib.sha256(
-            name.encode() + draw.points.tobytes() + draw.values.tobytes()
-        ).hexdigest()
-    )
+    from peers import PEERS
+
+    source = Path(__file__).with_name("peers.py").read_bytes()
+    arrays = (draw.points, draw.values, draw.fresh, draw.truth)
+    kept = CACHE / hashlib.sha256(b"".join([name.encode(), source, *(a.tobytes() for a in arrays)])).hexdigest()
     if not kept.exists():
         error = relative_error(PEERS[name](draw.points, draw.values)(draw.fresh), draw.truth)
         CACHE.mkdir(parents=True, exist_ok=True)
@@ -34,47 +37,50 @@ def score(ratios: list[float]) -> float:
     return float(np.exp(np.log(np.clip(ratios, 0.1, 10)).mean()))
 
 
-def main() -> None:
+def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary")
     parser.add_argument("problems", nargs="*", help="the default is the whole suite")
     parser.add_argument("--suite", choices=list(SUITES), default="standard")
-    parser.add_argument("--seeds", type=int, default=1)
-    parser.add_argument(
-        "--table",
-        type=Path,
-        help="a CSV file of your own, inputs first, in place of a suite",
-    )
-    parser.add_argument(
-        "--inputs",
-        type=int,
-        default=1,
-        help="how many of the table's columns are inputs",
-    )
-    parser.add_argument(
-        "--samples",
-        type=int,
-        default=200,
-        help="how many of the table's rows to train on",
-    )
-    args = parser.parse_args()
-    cases = (
-        table_cases(args.table, args.inputs, args.samples)
-        if args.table
-        else suite_cases(args.suite, args.problems, args.seeds)
-    )
-    over_chaos, over_best = [], []
-    print("| Case | Error | Bound | OpenTURNS' error over ours | Kriging's |\n" + "|---" * 5 + "|")
+    parser.add_argument("--seeds", type=int, default=1, help="draws of each problem, or splits of the table")
+    parser.add_argument("--method", default="adaptive", help="as for surrogate fit")
+    parser.add_argument("--release", help="an earlier surrogate program, whose default fit is one more rival")
+    parser.add_argument("--no-peers", action="store_true", help="leave out OpenTURNS and kriging, which are slow")
+    parser.add_argument("--table", type=Path, help="a CSV file of your own, inputs first, in place of a suite")
+    parser.add_argument("--inputs", type=int, default=1, help="how many of the table's columns are inputs")
+    parser.add_argument("--samples", type=int, default=250, help="how many of the table's rows to train on")
+    return parser.parse_intermixed_args()
+
+
+def main() -> None:
+    args = arguments()
+    if args.table:
+        cases, flags = table_cases(args.table, args.inputs, args.samples, args.seeds), []
+    else:
+        cases, flags = suite_cases(args.suite, args.problems, args.seeds), ["--bounds=-1,1"]
+    rivals = (["Release"] if args.release else []) + ([] if args.no_peers else list(RIVALS))
+    ratios: dict[str, list[float]] = {rival: [] for rival in rivals}
+    qualities = []
+    titles = ["Case", "Error", "Bound", "Intervals cover", "Of the furthest tenth", "CRPS", *rivals]
+    print(f"| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
     for name, draw in cases:
-        ours = product.run(args.binary, draw, *([] if args.table else ["--bounds=-1,1"]))
-        chaos = run_peer("openturns", draw)
-        kriging = min(run_peer(peer, draw) for peer in ("scikit-learn", "smt"))
-        over_chaos.append(chaos / ours.error)
-        over_best.append(min(chaos, kriging) / ours.error)
-        ratios = f"{over_chaos[-1]:.3g} | {kriging / ours.error:.3g}"
-        print(f"| {name} | {ours.error:.1e} | {ours.bound:.1e} | {ratios} |", flush=True)
-    print(f"\nOver OpenTURNS {score(over_chaos):.2f}x", end=", ")
-    print(f"over the better peer {score(over_best):.2f}x, worst case {min(over_best):.2f}x")
+        ours = product.run(args.binary, draw, *flags, "--method", args.method, predict=intervals.FLAGS)
+        quality = intervals.judge(ours, draw)
+        qualities.append(quality)
+        for rival in rivals:
+            if rival == "Release":
+                error = product.run(args.release, draw, *flags).error
+            else:
+                error = min(run_peer(peer, draw) for peer in RIVALS[rival])
+            ratios[rival].append(error / ours.error)
+        cells = [name, f"{ours.error:.1e}", f"{ours.bound:.1e}"]
+        cells += [f"{quality.covered:.0%}", f"{quality.furthest_covered:.0%}", f"{quality.crps_ratio:.3g}"]
+        print(f"| {' | '.join(cells + [f'{ratios[rival][-1]:.3g}' for rival in rivals])} |", flush=True)
+    covered, furthest, crps = np.transpose(qualities)
+    print(f"\nIntervals cover {covered.mean():.0%}, and {furthest.mean():.0%} of the furthest tenth", end="; ")
+    print(f"CRPS {score(list(crps)):.2f}x")
+    for rival, each in ratios.items():
+        print(f"{rival}: {score(each):.2f}x our error, and {min(each):.2f}x at worst")
 
 
 if __name__ == "__main__":

@@ -10,12 +10,13 @@ Array = NDArray[np.float64]
 
 
 class Draw(NamedTuple):
-    """Samples to train on, and fresh points with their noiseless values."""
+    """Samples to train on, and fresh points with their noiseless values and the noise that a run would add."""
 
     points: Array
     values: Array
     fresh: Array
     truth: Array
+    fresh_noise: Array | float = 0.0
 
 
 class Problem(NamedTuple):
@@ -35,10 +36,8 @@ class Problem(NamedTuple):
             rng.uniform(-1, 1, (fresh, self.inputs)),
         )
         values, truth = self.function(points), self.function(others)
-        values = values + self.noise * truth.std(axis=0) * rng.standard_normal(
-            values.shape
-        )
-        return Draw(points[:, order], values, others[:, order], truth)
+        noise, fresh_noise = (self.noise * truth.std(axis=0) * rng.standard_normal(a.shape) for a in (values, truth))
+        return Draw(points[:, order], values + noise, others[:, order], truth, fresh_noise)
 
 
 def box(y: Array, low: ArrayLike, high: ArrayLike) -> Array:
@@ -46,13 +45,14 @@ def box(y: Array, low: ArrayLike, high: ArrayLike) -> Array:
     return np.asarray(np.add(low, (y + 1) / 2 * np.subtract(high, low)).T)
 
 
+def spread(values: Array) -> float:
+    """The root-mean-square distance of some runs' values from their mean."""
+    return float(np.linalg.norm(values - values.mean(axis=0)) / np.sqrt(len(values)))
+
+
 def relative_error(predicted: Array, truth: Array) -> float:
     """Root-mean-square error over the spread of the truth."""
-    return float(
-        np.sqrt(
-            ((predicted - truth) ** 2).sum() / ((truth - truth.mean(axis=0)) ** 2).sum()
-        )
-    )
+    return float(np.linalg.norm(predicted - truth) / np.sqrt(len(truth)) / spread(truth))
 
 
 def integrate(

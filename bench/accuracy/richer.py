@@ -5,18 +5,14 @@ The coarse runs and curves in this file were used in development; those in riche
 """
 
 import argparse
-import io
-import json
 import re
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 import richer_unseen
 import standard
-from problem import Array, Problem, box, integrate, relative_error
-from product import call, run, write_table
+from problem import Array, Draw, Problem, box, integrate, relative_error
+from product import run
 from richer_unseen import along
 
 Function = Callable[[Array], Array]
@@ -24,14 +20,7 @@ Function = Callable[[Array], Array]
 
 def borehole(y: Array, fine: bool) -> Array:
     """The coarse version has a wrong constant in the resistance, and another in front."""
-    rw, r, tu, hu, tl, hl, length, kw = box(
-        y,
-        [0.05, 100, 63070, 990, 63.1, 700, 1120, 9855],
-        [0.15, 50000, 115600, 1110, 116, 820, 1680, 12045],
-    )
-    g, (front, constant) = np.log(r / rw), (2 * np.pi, 1) if fine else (5, 1.5)
-    resistance = constant + 2 * length * tu / (g * rw**2 * kw) + tu / tl
-    return np.asarray(front * tu * (hu - hl) / (g * resistance))
+    return standard.borehole(y) if fine else standard.borehole(y, front=5, constant=1.5)
 
 
 def diffusion(y: Array, fine: bool) -> Array:
@@ -239,37 +228,6 @@ CURVES: dict[str, tuple[Function, int]] = {
 }
 
 
-def fit(binary: str, fresh: Array, truth: Array, *flags: str, **blocks: Array) -> str:
-    """Returns the true error and the bound of a fit to a table that has the inputs x and the output f."""
-    with tempfile.TemporaryDirectory() as name:
-        samples, points, model = (
-            Path(name, file) for file in ("samples.csv", "points.csv", "model")
-        )
-        write_table(samples, **blocks)
-        write_table(points, x=fresh)
-        call(
-            binary,
-            "fit",
-            samples,
-            "--inputs",
-            "x*",
-            "--outputs",
-            "f1",
-            "--out",
-            model,
-            *flags,
-        )
-        table = np.genfromtxt(
-            io.StringIO(call(binary, "predict", model, points)),
-            delimiter=",",
-            names=True,
-        )
-        error = json.loads((model / "manifest.json").read_text())["error"]
-    # The bound is relative to the samples' spread, and the error to the true one.
-    bound = error["bound"] * error["spread"] / truth.std()
-    return f"{relative_error(table['f1'], truth):.3g} (bound {bound:.3g})"
-
-
 def gradients(program: str, name: str, seed: int, baselines: bool) -> str:
     function, inputs = GRADIENTS[name]
     rng, step = np.random.default_rng([seed, inputs]), 1e-5
@@ -279,12 +237,9 @@ def gradients(program: str, name: str, seed: int, baselines: bool) -> str:
         [function(x + e) - function(x - e) for e in step * np.eye(inputs)]
     ) / (2 * step)
     if program != "smt":
-        row = f"gradients {fit(program, fresh, truth, '--gradient', 'f1=d*', x=x, f=f, dx=g)}"
-        return (
-            f"{row}\tvalues {fit(program, fresh, truth, x=x, f=f)}"
-            if baselines
-            else row
-        )
+        draw = Draw(x, f[:, 0], fresh, truth)
+        row = f"gradients {run(program, draw, '--gradient', 'f1=d*', dx=g)}"
+        return f"{row}\tvalues {run(program, draw)}" if baselines else row
     from smt.surrogate_models import GEKPLS
 
     limits = np.tile([-1.0, 1.0], (inputs, 1))
@@ -323,8 +278,8 @@ def fidelities(program: str, name: str, seed: int, baselines: bool) -> str:
 
     def beside(values: Array) -> str:
         mesh = np.repeat([[1.0], [0.0]], [len(x), len(cheap)], axis=0)
-        table = {"x": np.vstack([x, cheap]), "f": np.vstack([f, values]), "mesh": mesh}
-        return fit(program, fresh, truth, "--fidelity", "mesh1=1", **table)
+        both = Draw(np.vstack([x, cheap]), np.append(f, values), fresh, truth)
+        return str(run(program, both, "--fidelity", "mesh1=1", mesh=mesh))
 
     if not baselines:
         return f"coarse {beside(coarse)}"
@@ -332,15 +287,15 @@ def fidelities(program: str, name: str, seed: int, baselines: bool) -> str:
     useless = f.mean() + f.std() * np.sin(
         2 * cheap @ other[0] / np.sqrt(inputs) + cheap[:, 0] * cheap[:, 1]
     )
-    return f"coarse {beside(coarse)}\tfine {fit(program, fresh, truth, x=x, f=f)}\tuseless {beside(useless[:, None])}"
+    alone = run(program, Draw(x, f[:, 0], fresh, truth))
+    return f"coarse {beside(coarse)}\tfine {alone}\tuseless {beside(useless)}"
 
 
 def curves(program: str, name: str, seed: int, baselines: bool) -> str:
     """The baseline has the same values in a shuffled order, which nothing can align."""
     function, inputs = (CURVES | richer_unseen.CURVES)[name]
     draw = Problem(function, inputs, (100,)).draw(100, seed, 500)
-    result = run(program, draw)
-    row = f"aligned {result.error:.3g} (bound {result.bound:.3g})"
+    row = f"aligned {run(program, draw)}"
     if not baselines:
         return row
     order = np.random.default_rng(0).permutation(draw.truth.shape[1])

@@ -52,7 +52,7 @@ def cost_of(child: int, start: float, *, killed: bool = False) -> Cost:
     _, status, usage = os.wait4(child, 0)
     if os.waitstatus_to_exitcode(status) not in (0, -signal.SIGKILL if killed else 0):
         sys.exit("a fit failed")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
 def ours(binary: str, points: Array, values: Array, *flags: str) -> Cost:

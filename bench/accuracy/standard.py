@@ -23,20 +23,14 @@ def ishigami(y: Array) -> Array:
     return np.sin(x[0]) + 7 * np.sin(x[1]) ** 2 + 0.1 * x[2] ** 4 * np.sin(x[0])
 
 
-def borehole(y: Array) -> Array:
+def borehole(y: Array, front: float = 2 * np.pi, constant: float = 1) -> Array:
     rw, r, tu, hu, tl, hl, length, kw = box(
         y,
         [0.05, 100, 63070, 990, 63.1, 700, 1120, 9855],
         [0.15, 50000, 115600, 1110, 116, 820, 1680, 12045],
     )
     g = np.log(r / rw)
-    return (
-        2
-        * np.pi
-        * tu
-        * (hu - hl)
-        / (g * (1 + 2 * length * tu / (g * rw**2 * kw) + tu / tl))
-    )
+    return front * tu * (hu - hl) / (g * (constant + 2 * length * tu / (g * rw**2 * kw) + tu / tl))
 
 
 def wing(y: Array) -> Array:

@@ -1,7 +1,6 @@
 """Studies of the default fit that need no peer."""
 
 import argparse
-import resource
 
 import development
 import numpy as np
@@ -38,18 +37,16 @@ def collapse(binary: str) -> None:
 
 
 def field(binary: str) -> None:
-    """Both methods on the diffusion field."""
+    """The default fit and Polynomial alone, beside WeightedLasso, on the diffusion field."""
     problem = Problem(standard.diffusion, 30, (100, 400))
     for size in problem.sizes:
         draw = problem.draw(size, 0, 2000)
-        ours, paper = (
-            product.run(binary, draw, CUBE).error,
-            product.run(binary, draw, CUBE, PAPER).error,
-        )
-        print(
-            f"{size} samples: Adaptive {ours:.2e}, WeightedLasso {paper:.2e}, {paper / ours:.1f}x",
-            flush=True,
-        )
+        paper = product.run(binary, draw, CUBE, PAPER).error
+        print(f"{size} samples: WeightedLasso {paper:.2e}", end="")
+        for method in "adaptive", "polynomial":
+            ours = product.run(binary, draw, CUBE, "--method", method).error
+            print(f"; {method} {ours:.2e}, {paper / ours:.1f}x", end="")
+        print(flush=True)
 
 
 def rate(binary: str) -> None:
@@ -69,21 +66,8 @@ def rate(binary: str) -> None:
     print(f"rate {np.polyfit(np.log(problem.sizes), np.log(errors), 1)[0]:.2f}")
 
 
-def scale(binary: str) -> None:
-    """Time, memory and error when samples are many."""
-    for size in 5000, 50000:
-        result = product.run(
-            binary, standard.PROBLEMS["product-32-noisy"].draw(size, 0), CUBE
-        )
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        print(
-            f"{size} samples: {result.seconds:.1f} s, {peak:.0f} MiB, error {result.error:.2e}",
-            flush=True,
-        )
-
-
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (collapse, field, rate, scale)}
+    studies = {study.__name__: study for study in (collapse, field, rate)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary")
     parser.add_argument("study", choices=list(studies))

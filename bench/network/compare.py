@@ -10,18 +10,15 @@ last layer has absorbed part of it, plus 1e-14 for rounding.
 """
 
 import argparse
-import json
-import resource
 import sys
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "accuracy"))
-from problem import Draw, relative_error
-from product import call, write_table
+from problem import Draw
+from product import run
 from standard import PROBLEMS
 
 ACTIVATIONS = ("tanh", "sigmoid", "relu", "repu")
@@ -35,65 +32,24 @@ class Result(NamedTuple):
     megabytes: float
 
 
-def processor_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def fit(binary: str, draw: Draw, *flags: str) -> Result:
+    result = run(binary, draw, "--bounds=-1,1", *flags)
+    manifest = result.manifest
+    floor, size = manifest["outputs"][0]["budget"]["emulation"], manifest["files"]["model.onnx"]["size"]
+    return Result(result.error, floor, result.cpu_seconds, manifest["terms"], size / 1e6)
 
 
-def fit(binary: str, folder: Path, draw: Draw, flags: list[str]) -> Result:
-    model = folder / flags[-1]
-    began = processor_seconds()
-    call(
-        binary,
-        "fit",
-        folder / "samples.csv",
-        "--inputs",
-        "x*",
-        "--outputs",
-        "f1",
-        "--bounds=-1,1",
-        "--out",
-        model,
-        *flags,
-    )
-    seconds = processor_seconds() - began
-    predicted = np.genfromtxt(
-        call(binary, "predict", model, folder / "fresh.csv").splitlines(),
-        delimiter=",",
-        names=True,
-    )["f1"]
-    manifest = json.loads((model / "manifest.json").read_text())
-    floor, size = (
-        manifest["outputs"][0]["budget"]["emulation"],
-        manifest["files"]["model.onnx"]["size"],
-    )
-    return Result(
-        relative_error(predicted, draw.truth),
-        floor,
-        seconds,
-        manifest["terms"],
-        size / 1e6,
-    )
-
-
-def compare(
-    binary: str, method: str, name: str, size: int
-) -> tuple[Result, list[Result]]:
+def compare(binary: str, method: str, name: str, size: int) -> tuple[Result, list[Result]]:
     draw, flags = PROBLEMS[name].draw(size, seed=0, fresh=2000), ["--method", method]
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        write_table(folder / "samples.csv", x=draw.points, f=draw.values[:, None])
-        write_table(folder / "fresh.csv", x=draw.fresh)
-        return fit(binary, folder, draw, flags), [
-            fit(binary, folder, draw, [*flags, "--network", a]) for a in ACTIVATIONS
-        ]
+    return fit(binary, draw, *flags), [fit(binary, draw, *flags, "--network", a) for a in ACTIVATIONS]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("binary")
     parser.add_argument("problems", nargs="*", default=list(PROBLEMS))
-    parser.add_argument("--method", default="adaptive")
+    # Adaptive is no choice: without a network it gives a blend, which is not what its network emulates.
+    parser.add_argument("--method", choices=["polynomial", "weighted-lasso", "least-squares"], default="polynomial")
     parser.add_argument(
         "--large", action="store_true", help="take each problem's larger sample count"
     )
