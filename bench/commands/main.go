@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"example.com/surrogate-operator/bench/internal/measure"
 )
 
 const (
@@ -34,9 +36,8 @@ func main() {
 }
 
 func compare(dir string) error {
-	const module = "example.com/surrogate-operator/"
-	if output, err := exec.Command("go", "build", "-o", dir, module+"cmd/surrogate", module+"examples/simulate").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
+	if err := measure.Build(dir, "cmd/surrogate", "examples/simulate"); err != nil {
+		return err
 	}
 	for _, line := range []string{
 		"./simulate borehole --count 80 --seed 1 --out runs",
@@ -56,10 +57,13 @@ func compare(dir string) error {
 		repeats          int
 	}{
 		{"start-up", "version", importNumPy, 10},
-		{"fixed cost of a fit: linear, with report and ONNX", "fit runs --inputs * --outputs flow --method least-squares --order 2 --out linear", importNumPy, 10},
+		{"fixed cost of a fit: linear, with report and ONNX",
+			"fit runs --inputs * --outputs flow --method least-squares --order 2 --out linear", importNumPy, 10},
 		{"predict a scalar at 80 points", "predict scalar runs", importNumPy, 10},
-		{"predict a scalar at 500,000 points", "predict scalar many", fmt.Sprintf(copyCSV, "many/borehole-2.csv", 1), 3},
-		{"predict a field of 225 values at 5,000 points", "predict field plates", fmt.Sprintf(copyCSV, "plates/diffusion-2.csv", 225), 3},
+		{"predict a scalar at 500,000 points", "predict scalar many",
+			fmt.Sprintf(copyCSV, "many/borehole-2.csv", 1), 3},
+		{"predict a field of 225 values at 5,000 points", "predict field plates",
+			fmt.Sprintf(copyCSV, "plates/diffusion-2.csv", 225), 3},
 	} {
 		ours, err := least(dir, c.repeats, strings.Fields("./surrogate "+c.line))
 		if err != nil {
@@ -69,7 +73,8 @@ func compare(dir string) error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%-52s %9.1f %9.1f %6.1fx %8.1f %9.1fx\n", c.name, ours.wall, peer.wall, peer.wall/ours.wall, ours.cpu, peer.cpu/ours.cpu)
+		fmt.Printf("%-52s %9.1f %9.1f %6.1fx %8.1f %9.1fx\n",
+			c.name, ours.wall, peer.wall, peer.wall/ours.wall, ours.cpu, peer.cpu/ours.cpu)
 	}
 	return nil
 }
@@ -87,8 +92,8 @@ func least(dir string, repeats int, args []string) (cost, error) {
 		if err := command.Run(); err != nil {
 			return best, fmt.Errorf("%s: %w: %s", args, err, &stderr)
 		}
-		state := command.ProcessState
-		best = cost{min(best.wall, 1000*time.Since(started).Seconds()), min(best.cpu, 1000*(state.UserTime()+state.SystemTime()).Seconds())}
+		wall, cpu := time.Since(started), command.ProcessState.UserTime()+command.ProcessState.SystemTime()
+		best = cost{min(best.wall, 1000*wall.Seconds()), min(best.cpu, 1000*cpu.Seconds())}
 	}
 	return best, nil
 }

@@ -9,16 +9,14 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"syscall"
 	"testing"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 
+	"example.com/surrogate-operator/bench/internal/measure"
 	"example.com/surrogate-operator/model/basis"
 	"example.com/surrogate-operator/model/modeltest"
 )
@@ -58,25 +56,11 @@ func peer[R any](script string, p any) (r R, err error) {
 
 var byCPU = flag.Bool("cpu", false, "count a blend's and its peer's CPU time, as on a busy machine")
 
-var started = time.Now()
-
-// now returns seconds by the clock, or of CPU time.
-func now() float64 {
-	var usage syscall.Rusage
-	if !*byCPU || flag.Arg(0) != "blend" || syscall.Getrusage(syscall.RUSAGE_SELF, &usage) != nil {
-		return time.Since(started).Seconds()
-	}
-	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
-}
-
 func least(work func()) float64 {
-	seconds := math.Inf(1)
-	for range repeats {
-		start := now()
-		work()
-		seconds = min(seconds, now()-start)
+	if *byCPU && flag.Arg(0) == "blend" {
+		return measure.Clock(measure.CPU).Least(repeats, work)
 	}
-	return seconds
+	return measure.Clock(measure.Wall).Least(repeats, work)
 }
 
 func main() {
@@ -113,7 +97,8 @@ func polynomials() {
 			}
 		}
 		batch, each := least(func() { m.PredictBatch(points) }), 1e9/float64(size.points)
+		single, allocations := least(oneByOne), testing.AllocsPerRun(1, oneByOne)
 		fmt.Printf("%6d %6d %7d %12.0f %14.0f %5.0fx %13.0f %12.0f\n", size.inputs, size.terms, size.points,
-			batch*each, theirs.Seconds*each, theirs.Seconds/batch, least(oneByOne)*each, testing.AllocsPerRun(1, oneByOne))
+			batch*each, theirs.Seconds*each, theirs.Seconds/batch, single*each, allocations)
 	}
 }

@@ -97,15 +97,17 @@ func compare(m *model.Model, t truth) []outcome {
 }
 
 // worstIndex returns the outcome of the index whose error is nearest to failing, so a fit holds only if all of them do.
-// It leaves out a group that the fit did not find as it is.
+// It leaves out a group that the fit did not find as it is. With none to compare, the fit does not hold.
 func worstIndex(s *analysis.Sobol, totals map[string]float64) outcome {
+	worst, compared := outcome{0, 1}, false
 	if s == nil {
-		return outcome{0, 1}
+		return worst
 	}
-	worst := outcome{1, 0}
 	for name, want := range totals {
-		if got, ok := s.Total[name]; ok && math.Abs(got-want)*worst.stated > worst.actual*s.TotalError[name] {
-			worst = outcome{s.TotalError[name], math.Abs(got - want)}
+		got, ok := s.Total[name]
+		this := outcome{s.TotalError[name], math.Abs(got - want)}
+		if ok && (!compared || this.actual*worst.stated > worst.actual*this.stated) {
+			worst, compared = this, true
 		}
 	}
 	return worst
@@ -139,7 +141,8 @@ func report(series [][]trial) error {
 			})
 		}
 	}
-	row(fmt.Sprintf("shrank from %d to %d runs (median factor)", sizes[0], sizes[len(sizes)-1]), func(figure int) string {
+	growth := fmt.Sprintf("shrank from %d to %d runs (median factor)", sizes[0], sizes[len(sizes)-1])
+	row(growth, func(figure int) string {
 		shrank, median := summarize(series, func(s []trial) float64 {
 			return s[0].outcomes[figure].stated / s[len(s)-1].outcomes[figure].stated
 		})
@@ -149,7 +152,8 @@ func report(series [][]trial) error {
 		return err
 	}
 	asked, given, held := forecasts(series)
-	_, err := fmt.Printf("\nOf %d forecasts of the runs that reach a later bound, %d were given, and %d of those held.\n",
+	_, err := fmt.Printf(
+		"\nOf %d forecasts of the runs that reach a later bound, %d were given, and %d of those held.\n",
 		asked, given, held)
 	return err
 }

@@ -116,7 +116,8 @@ func (p problem) point(u []float64) {
 		u[k] = min(max(u[k], 1e-12), 1-1e-12)
 	}
 	if r := p.correlation; r != 0 {
-		u[1] = distuv.UnitNormal.CDF(r*distuv.UnitNormal.Quantile(u[0]) + math.Sqrt(1-r*r)*distuv.UnitNormal.Quantile(u[1]))
+		score := distuv.UnitNormal.Quantile
+		u[1] = distuv.UnitNormal.CDF(r*score(u[0]) + math.Sqrt(1-r*r)*score(u[1]))
 	}
 	for k := range u {
 		u[k] = p.quantile(u[k])

@@ -17,14 +17,13 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
+	"example.com/surrogate-operator/bench/internal/measure"
 	"example.com/surrogate-operator/internal/kernel"
 	_ "example.com/surrogate-operator/internal/kernel/fastblas"
 )
@@ -56,7 +55,9 @@ func operations(n, m int) []operation {
 	}
 	return []operation{
 		{"gemm", 2 * n * m * m, f, func(c *mat.Dense) { c.Mul(f, k) }},
-		{"syrk", n * m * m, k, func(c *mat.Dense) { blas64.Syrk(blas.Trans, 1, f.RawMatrix(), 0, kernel.Symmetric(c)) }},
+		{"syrk", n * m * m, k, func(c *mat.Dense) {
+			blas64.Syrk(blas.Trans, 1, f.RawMatrix(), 0, kernel.Symmetric(c))
+		}},
 		{"syrk-terms", n * m * m, k, func(c *mat.Dense) {
 			blas64.Syrk(blas.NoTrans, 1, wide.RawMatrix(), 0, kernel.Symmetric(c))
 		}},
@@ -88,9 +89,8 @@ func (op operation) shortest(runs int) float64 {
 func compare(threads int) error {
 	runtime.GOMAXPROCS(threads)
 	peer := exec.Command("python", "-c", peerScript)
-	// Without these settings OpenBLAS picks its fastest kernel. Its idle threads must not spin into our turn.
-	peer.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") }),
-		"OPENBLAS_NUM_THREADS="+strconv.Itoa(threads), "OPENBLAS_THREAD_TIMEOUT=22")
+	// Its idle threads must not spin into our turn.
+	peer.Env = append(measure.OpenBLAS(threads), "OPENBLAS_THREAD_TIMEOUT=22")
 	peer.Stderr = os.Stderr
 	requests, err := peer.StdinPipe()
 	if err != nil {

@@ -84,7 +84,8 @@ var families = []family{
 	}},
 	{"sweep", func(r *rand.Rand) synthetic.Problem {
 		// Each design is run at two operating points.
-		p, drawn, design := plus(r, func(_ []float64, along float64) float64 { return math.Abs(along) }), 0, []float64(nil)
+		p := plus(r, func(_ []float64, along float64) float64 { return math.Abs(along) })
+		drawn, design := 0, []float64(nil)
 		p.Draw = func(r *rand.Rand, x []float64) {
 			if drawn++; drawn%2 == 1 {
 				synthetic.Each(func(r *rand.Rand) float64 { return 2*r.Float64() - 1 })(r, x)

@@ -18,7 +18,8 @@ import (
 	"example.com/surrogate-operator/trainer/fit"
 )
 
-var kept = flag.String("fits", "", "a folder that keeps the fits, so that a change to the challenge is judged in seconds")
+var kept = flag.String("fits", "",
+	"a folder that keeps the fits, so that a change to the challenge is judged in seconds")
 
 // fitted returns the model of a set, which was read from the files.
 func fitted(files [][]byte, set *samples.Set, settings recipe.Samples) (*model.Model, error) {

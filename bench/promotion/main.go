@@ -153,6 +153,9 @@ func grow(name string, random *rand.Rand, f family, honest *tally, corruption in
 		if previous = current; current != nil {
 			honest.all++
 		}
+		if m.Manifest.Data.SetAsideCount > 0 {
+			log.Printf("%s has honest runs set aside at %d runs: %v", name, runs, m.Manifest.Data.SetAside)
+		}
 		if c := m.Manifest.Challenge; c.Holds() {
 			honest.stopped++
 			log.Printf("%s is held at %d runs, with %.3g times the error: %v",
@@ -168,7 +171,7 @@ func grow(name string, random *rand.Rand, f family, honest *tally, corruption in
 		return err
 	}
 	t := &corrupted[corruption]
-	if t.all++; m.Manifest.Data.SetAsideCount > 0 || names(m.Manifest.Challenge, fileName(len(files)-1)) {
+	if t.all++; blames(&m.Manifest, fileName(len(files)-1)) {
 		t.stopped++
 		return nil
 	}
@@ -181,9 +184,12 @@ func grow(name string, random *rand.Rand, f family, honest *tally, corruption in
 	return nil
 }
 
-// names reports whether a revision is held on account of this file.
-func names(c *manifest.Challenge, file string) bool {
-	return c.Holds() && slices.ContainsFunc(c.Conflicts, func(c manifest.Conflict) bool { return c.File == file })
+// blames reports whether a revision sets aside this file or runs of it, or is held on its account.
+func blames(m *manifest.Manifest, file string) bool {
+	setAside := func(b manifest.BadFile) bool { return b.File == file }
+	conflicts := func(c manifest.Conflict) bool { return c.File == file }
+	return slices.ContainsFunc(m.Data.SetAside, setAside) ||
+		m.Challenge.Holds() && slices.ContainsFunc(m.Challenge.Conflicts, conflicts)
 }
 
 func fileName(i int) string { return fmt.Sprint(i, ".csv") }

@@ -5,12 +5,11 @@ package main
 import (
 	"fmt"
 	"log"
-	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"time"
 
+	"example.com/surrogate-operator/bench/internal/measure"
 	"example.com/surrogate-operator/model"
 	"example.com/surrogate-operator/model/modeltest"
 )
@@ -36,12 +35,8 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	points, least := modeltest.Draw(rand.New(rand.NewPCG(1, 1)), m.Manifest.Inputs, 1_000_000), math.Inf(1)
-	for range 15 {
-		start := time.Now()
-		m.PredictBatch(points)
-		least = min(least, time.Since(start).Seconds())
-	}
+	points := modeltest.Draw(rand.New(rand.NewPCG(1, 1)), m.Manifest.Inputs, 1_000_000)
+	least := measure.Clock(measure.Wall).Least(15, func() { m.PredictBatch(points) })
 	fmt.Printf("a million points in Go: %.1f ms\n", 1e3*least)
 	return nil
 }

@@ -27,25 +27,6 @@ func peak(y []float64) []float64 {
 	return []float64{math.Exp(-2 * sum / float64(len(y)))}
 }
 
-// rod solves -(a u')' = 1 on (0, 1) with u = 0 at both ends, where log a is a
-// sine series. It returns u at the 255 inner nodes.
-func rod(y []float64) []float64 {
-	const cells = 256
-	x, resistance := make([]float64, cells), make([]float64, cells)
-	for i := range x {
-		x[i] = (float64(i) + 0.5) / cells
-		for j, value := range y {
-			resistance[i] -= value * math.Pow(float64(j+1), -1.5) * math.Sin(math.Pi*float64(j+1)*x[i])
-		}
-		resistance[i] = math.Exp(resistance[i]) / cells
-	}
-	ridge, rises := floats.Dot(resistance, x)/floats.Sum(resistance), make([]float64, cells-1)
-	for i := range rises {
-		rises[i] = resistance[i] * (ridge - x[i])
-	}
-	return floats.CumSum(rises, rises)
-}
-
 // draw returns uniform points (columns), and the function's values at them (rows).
 func (f function) draw(random *rand.Rand, d, m int) (points, values *mat.Dense) {
 	points = mat.NewDense(d, m, nil)
@@ -61,7 +42,9 @@ func (f function) draw(random *rand.Rand, d, m int) (points, values *mat.Dense) 
 func legendre(d, degree int) []method.Axis {
 	axes := make([]method.Axis, d)
 	for k := range axes {
-		axes[k].Variable = basis.Variable{Inputs: []int{k}, Weights: []float64{1}, Min: -1, Max: 1, Family: basis.Legendre(degree)}
+		axes[k].Variable = basis.Variable{
+			Inputs: []int{k}, Weights: []float64{1}, Min: -1, Max: 1, Family: basis.Legendre(degree),
+		}
 	}
 	return axes
 }

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
+
+	"example.com/surrogate-operator/bench/internal/measure"
 )
 
 const fieldSamples, fieldWidth, fieldInputs = 1000, 100_000, 4
@@ -24,9 +26,8 @@ func memory(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	surrogate := filepath.Join(dir, "surrogate")
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", surrogate, "example.com/surrogate-operator/cmd/surrogate").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
+	if err := measure.Build(dir, "cmd/surrogate"); err != nil {
+		return err
 	}
 	const size = 8 * fieldSamples * fieldWidth
 	fmt.Printf("A field of %d x %d values, %d MB\n", fieldSamples, fieldWidth, size/1_000_000)
@@ -34,7 +35,8 @@ func memory(ctx context.Context) (err error) {
 		if err := writeField(dir, noise); err != nil {
 			return err
 		}
-		fit := exec.CommandContext(ctx, surrogate, "fit", "y.npy", "u.npy", "--inputs", "y", "--field", "u", "--out", fmt.Sprint("model-", noise))
+		fit := exec.CommandContext(ctx, filepath.Join(dir, "surrogate"),
+			"fit", "y.npy", "u.npy", "--inputs", "y", "--field", "u", "--out", fmt.Sprint("model-", noise))
 		fit.Dir = dir
 		if output, err := fit.CombinedOutput(); err != nil {
 			return fmt.Errorf("%w: %s", err, output)
@@ -43,8 +45,9 @@ func memory(ctx context.Context) (err error) {
 		if runtime.GOOS != "darwin" {
 			peak *= 1024
 		}
+		cpu := fit.ProcessState.UserTime() + fit.ProcessState.SystemTime()
 		fmt.Printf("  noise %-6g peak %4d MB, %.2fx its size; %.0f s of processor time\n",
-			noise, peak/1_000_000, float64(peak)/size, (fit.ProcessState.UserTime() + fit.ProcessState.SystemTime()).Seconds())
+			noise, peak/1_000_000, float64(peak)/size, cpu.Seconds())
 	}
 	return nil
 }
@@ -58,7 +61,10 @@ func writeField(dir string, noise float64) error {
 		distance := (x - 0.5 - 0.1*y[0]) / (0.2 + 0.05*y[1])
 		return (2+y[2])*math.Exp(-distance*distance) + y[3]*x + noise*random.NormFloat64()
 	}
-	return errors.Join(writeArray(filepath.Join(dir, "y.npy"), fieldInputs, points.At), writeArray(filepath.Join(dir, "u.npy"), fieldWidth, bump))
+	return errors.Join(
+		writeArray(filepath.Join(dir, "y.npy"), fieldInputs, points.At),
+		writeArray(filepath.Join(dir, "u.npy"), fieldWidth, bump),
+	)
 }
 
 // writeArray writes a .npy file a row at a time. A child's peak memory counts its parent's, which must so stay small.
@@ -68,7 +74,8 @@ func writeArray(path string, width int, at func(i, k int) float64) error {
 		return err
 	}
 	w, row := bufio.NewWriter(file), make([]float64, width)
-	_, err = fmt.Fprintf(w, "\x93NUMPY\x01\x00\x76\x00%-117s\n", fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%d, %d), }", fieldSamples, width))
+	header := fmt.Sprintf("{'descr': '<f8', 'fortran_order': False, 'shape': (%d, %d), }", fieldSamples, width)
+	_, err = fmt.Fprintf(w, "\x93NUMPY\x01\x00\x76\x00%-117s\n", header)
 	for i := 0; i < fieldSamples && err == nil; i++ {
 		for k := range row {
 			row[k] = at(i, k)

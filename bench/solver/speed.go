@@ -13,11 +13,9 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
-	"strings"
-	"syscall"
-	"time"
 
-	_ "example.com/surrogate-operator/internal/kernel/fastblas"
+	"example.com/surrogate-operator/bench/internal/measure"
+	"example.com/surrogate-operator/internal/synthetic"
 	"example.com/surrogate-operator/model/basis"
 	"example.com/surrogate-operator/trainer/classic"
 	"example.com/surrogate-operator/trainer/field"
@@ -39,7 +37,7 @@ func speed(ctx context.Context, cores int) error {
 	for _, c := range []struct {
 		f                 function
 		d, order, samples int
-	}{{exponential, 8, 23, 500}, {exponential, 16, 16, 1000}, {rod, 30, 7, 400}} {
+	}{{exponential, 8, 23, 500}, {exponential, 16, 16, 1000}, {synthetic.Rod(30, 256, 1.5).Function, 30, 7, 400}} {
 		points, values := c.f.draw(rand.New(rand.NewPCG(2, 0)), c.d, c.samples)
 		method.Standardize(values)
 		variables := (&method.Problem{Axes: legendre(c.d, c.order)}).Variables()
@@ -47,7 +45,10 @@ func speed(ctx context.Context, cores int) error {
 		if err != nil {
 			return err
 		}
-		p := solver.Problem{Features: basis.Features(variables, terms, points), Values: values, Weights: classic.Weights(variables, terms), Lambda: solver.DefaultLambda(c.samples)}
+		p := solver.Problem{
+			Features: basis.Features(variables, terms, points), Values: values,
+			Weights: classic.Weights(variables, terms), Lambda: solver.DefaultLambda(c.samples),
+		}
 		if err := compare(ctx, p, cores); err != nil {
 			return err
 		}
@@ -56,15 +57,19 @@ func speed(ctx context.Context, cores int) error {
 }
 
 func compare(ctx context.Context, p solver.Problem, cores int) error {
+	now := measure.Wall
+	if cores == 1 {
+		now = measure.CPU
+	}
 	var seconds []float64
 	var solution *solver.Solution
 	for range 3 {
-		began := clock(cores)
+		began := now()
 		var err error
 		if solution, err = solve(ctx, p); err != nil {
 			return err
 		}
-		seconds = append(seconds, (clock(cores) - began).Seconds())
+		seconds = append(seconds, now()-began)
 	}
 	slices.Sort(seconds)
 	ours := result{"ours", seconds[1], solution.Objective}
@@ -73,7 +78,8 @@ func compare(ctx context.Context, p solver.Problem, cores int) error {
 		return err
 	}
 	m, k := p.Values.Dims()
-	fmt.Printf("%d x %d x %d on %d cores, to the gap %.1e\n", m, len(p.Weights), k, cores, solution.Gap/solution.Objective)
+	fmt.Printf("%d x %d x %d on %d cores, to the gap %.1e\n",
+		m, len(p.Weights), k, cores, solution.Gap/solution.Objective)
 	fastest := math.Inf(1)
 	for _, r := range append(others, ours) {
 		fmt.Printf("  %-44s %7.3f s   objective %+.1e from ours\n", r.Name, r.Seconds, r.Objective/ours.Objective-1)
@@ -83,17 +89,6 @@ func compare(ctx context.Context, p solver.Problem, cores int) error {
 	}
 	fmt.Printf("  %.1fx the fastest peer\n", fastest/ours.Seconds)
 	return nil
-}
-
-var epoch = time.Now()
-
-// clock gives elapsed time; or, on one core, processor time, which other programs disturb less.
-func clock(cores int) time.Duration {
-	var usage syscall.Rusage
-	if cores > 1 || syscall.Getrusage(syscall.RUSAGE_SELF, &usage) != nil {
-		return time.Since(epoch)
-	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // solve starts from the same values as the peers, so a field's time includes its reduction.
@@ -122,9 +117,7 @@ func runPeers(ctx context.Context, p solver.Problem, s *solver.Solution, cores i
 		}
 	}
 	cmd := exec.CommandContext(ctx, "python", "-c", peers)
-	// Without settings from outside, OpenBLAS picks its fastest kernel.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") }), fmt.Sprint("OPENBLAS_NUM_THREADS=", cores))
-	cmd.Stdin, cmd.Stderr = &input, os.Stderr
+	cmd.Env, cmd.Stdin, cmd.Stderr = measure.OpenBLAS(cores), &input, os.Stderr
 	output, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("running the peers: %w", err)

@@ -60,7 +60,8 @@ func (e entry) measure(ctx context.Context, draws, fresh int) (float64, error) {
 }
 
 func table(ctx context.Context, draws int) error {
-	fmt.Printf("%-12s %6s %6s %8s %10s %10s %6s\n", "function", "inputs", "order", "samples", "published", "ours", "ratio")
+	fmt.Printf("%-12s %6s %6s %8s %10s %10s %6s\n",
+		"function", "inputs", "order", "samples", "published", "ours", "ratio")
 	worst := 0.0
 	for _, e := range entries {
 		ours, err := e.measure(ctx, draws, 10_000)
@@ -68,7 +69,8 @@ func table(ctx context.Context, draws int) error {
 			return err
 		}
 		worst = max(worst, ours/e.published)
-		fmt.Printf("%-12s %6d %6d %8d %10.1e %10.1e %6.2f\n", e.name, e.d, e.order, e.samples, e.published, ours, ours/e.published)
+		fmt.Printf("%-12s %6d %6d %8d %10.1e %10.1e %6.2f\n",
+			e.name, e.d, e.order, e.samples, e.published, ours, ours/e.published)
 	}
 	fmt.Printf("The largest ratio is %.2f, over %d draws each.\n", worst, draws)
 	return nil
