@@ -53,7 +53,7 @@ test-python: ## Run the Python package's tests alone; TESTFLAGS are pytest's
 	cd python && ../$(WITH) python pytest --quiet $(TESTFLAGS)
 
 test-system: ## Run the tests that need Ceph, chromium, promtool, qemu-aarch64 and qemu-x86_64 on PATH
-	$(WITH) cluster,test go test -timeout 30m -tags system -run '^TestSystem' $(TESTFLAGS) \
+	$(WITH) cluster,test go test -count 1 -timeout 30m -tags system -run '^TestSystem' $(TESTFLAGS) \
 	  $$(git grep -l '^//go:build.*system' -- '*_test.go' | sed 's|^|./|; s|/[^/]*$$||' | sort -u)
 
 # This comes before a build, so that a missing program is told of at once.

@@ -34,7 +34,7 @@ for platform in ${PLATFORMS:-linux/amd64 linux/arm64 darwin/amd64 darwin/arm64};
   # kubectl calls this name for completion. It is no link, since krew refuses an archive that has one.
   printf '#!/bin/sh\nexec kubectl-surrogate __complete "$@"\n' >"$work/$name/kubectl_complete-surrogate"
   chmod +x "$work/$name/kubectl_complete-surrogate"
-  git ls-files -z LICENSE '*.md' examples ':!*.go' | tar --create --null --files-from - | tar --extract --directory "$work/$name"
+  git ls-files -z LICENSE '*.md' docs examples ':!*.go' | tar --create --null --files-from - | tar --extract --directory "$work/$name"
   tar --create --gzip --file "dist/$name.tar.gz" --directory "$work" "$name"
   GOOS=${platform%/*} GOARCH=${platform#*/} GOFLAGS=-trimpath python -m build --wheel --no-isolation --outdir dist python >/dev/null
   cat >>dist/surrogate.yaml <<EOF

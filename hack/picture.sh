@@ -10,6 +10,7 @@ bin/surrogate fit -f examples/borehole/manifests.yaml "$work/runs" --target 0.5%
 
 # plot X TITLE prints the report's plot of that title, with its left edge at X.
 plot() {
+  grep -qF "aria-label=\"$2\"" "$work/model/report.html" || { echo "The report has no plot '$2'." >&2; exit 1; }
   echo "<g transform=\"translate($1 36)\">"
   echo "<text y=\"-10\" font-size=\"14\" font-weight=\"bold\" fill=\"#1c232d\">$2</text>"
   sed -n "/aria-label=\"$2\"/,/<\/svg>/p" "$work/model/report.html" | sed '1,/xmlns:xlink/d; $d'
@@ -24,4 +25,5 @@ plot() {
   plot 372 'Learning curve'
   plot 730 'Sobol indices'
   echo '</svg>'
-} >docs/report.svg
+} >"$work/report.svg"
+cp "$work/report.svg" docs/report.svg
