@@ -157,7 +157,9 @@ func (n *tenant) job() *batchv1.Job {
 
 func (n *tenant) delete(object client.Object) {
 	n.t.Helper()
-	rig.Must(n.t, n.Client.Delete(n.t.Context(), object, client.PropagationPolicy(metav1.DeletePropagationBackground)))
+	if !n.Delete(object) {
+		n.t.Fatalf("there is no %T %s to delete", object, object.GetName())
+	}
 }
 
 func (n *tenant) patch(object client.Object, patch string) {

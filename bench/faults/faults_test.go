@@ -27,9 +27,7 @@ var (
 )
 
 func TestFaults(t *testing.T) {
-	r, err := rig.Start("surrogate", "manager")
-	rig.Must(t, err)
-	t.Cleanup(r.Stop)
+	r := rig.New(t)
 
 	var mu sync.Mutex
 	struck, episodes, trainings := map[string]int{}, 0, 0

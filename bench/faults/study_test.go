@@ -15,9 +15,7 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"example.com/surrogate-operator/api/v1alpha1"
 	"example.com/surrogate-operator/test/rig"
@@ -205,8 +203,7 @@ func (s *study) trainer() types.NamespacedName {
 }
 
 func (s *study) deleteJob() {
-	job := &batchv1.Job{ObjectMeta: s.Meta(v1alpha1.TrainerName(s.Surrogate.Name))}
-	rig.Must(s.T, client.IgnoreNotFound(s.Client.Delete(s.T.Context(), job, client.PropagationPolicy(metav1.DeletePropagationBackground))))
+	s.Delete(&batchv1.Job{ObjectMeta: s.Meta(v1alpha1.TrainerName(s.Surrogate.Name))})
 }
 
 func (s *study) impair(how rig.Interceptor) {

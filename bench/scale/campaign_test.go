@@ -23,7 +23,7 @@ var campaignRuns = flag.Int("campaign-runs", 5000, "the size of BenchmarkCampaig
 // BenchmarkCampaign runs one long Campaign, and logs what must not grow with it. Each run is a pod,
 // whose containers this process plays: it claims the run, and stores it. The planners are real.
 func BenchmarkCampaign(b *testing.B) {
-	r := start(b)
+	r := rig.New(b)
 	n := r.NewTenant(b)
 	n.Patience, n.Set.Spec.Interval, n.Surrogate.Spec.Suspend = time.Hour, v1alpha1.Duration(interval.String()), true
 	n.Set.Spec.Source.Endpoint = r.Store.Endpoint

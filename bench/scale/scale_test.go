@@ -28,6 +28,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
 	"example.com/surrogate-operator/api/v1alpha1"
 	"example.com/surrogate-operator/internal/store"
@@ -37,13 +38,6 @@ import (
 )
 
 const interval = 30 * time.Second
-
-func start(b *testing.B) *rig.Rig {
-	r, err := rig.Start("surrogate", "manager")
-	rig.Must(b, err)
-	b.Cleanup(r.Stop)
-	return r
-}
 
 var profiles = flag.String("profiles", "", "a folder for the operator's CPU and heap profiles")
 
@@ -89,16 +83,22 @@ func (o operator) profile(query, name string) {
 	}
 }
 
-// total adds up those of its series whose names and labels have all the words.
+// total adds up those of its series whose names and labels have all the words. There must be one, or a renamed
+// metric would pass for a count of zero.
 func (o operator) total(words ...string) (sum float64) {
 	text, err := fetch(o.metrics + "/metrics")
 	rig.Must(o.b, err)
+	found := false
 	for line := range strings.Lines(string(text)) {
 		series, value, _ := strings.Cut(strings.TrimSpace(line), " ")
 		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(series, word) }) {
-			number, _ := strconv.ParseFloat(value, 64)
-			sum += number
+			number, err := strconv.ParseFloat(value, 64)
+			rig.Must(o.b, err)
+			sum, found = sum+number, true
 		}
+	}
+	if !found {
+		o.b.Fatalf("the operator has no series with %q", words)
 	}
 	return sum
 }
@@ -133,7 +133,7 @@ type figures struct{ peak, seconds, cpu float64 }
 
 // BenchmarkPairs applies 100 and then 1,000 pairs, each trained by a Job of its own.
 func BenchmarkPairs(b *testing.B) {
-	r := start(b)
+	r := rig.New(b)
 	few, many := pairs(b, r, 100), pairs(b, r, 1000)
 	fmt.Printf("1,000 over 100: memory %.1fx, time to Ready %.1fx, operator's CPU time %.1fx\n", many.peak/few.peak, many.seconds/few.seconds, many.cpu/few.cpu)
 }
@@ -189,7 +189,7 @@ func pairs(b *testing.B, r *rig.Rig, count int) figures {
 
 // BenchmarkBystanders starts the operator before and after 30,000 Secrets and Pods are made that are none of its business.
 func BenchmarkBystanders(b *testing.B) {
-	r := start(b)
+	r := rig.New(b)
 	peak := func() float64 {
 		n := r.NewTenant(b)
 		o := startOperator(b, r)
@@ -214,7 +214,7 @@ func BenchmarkBystanders(b *testing.B) {
 
 // BenchmarkObjects trains on 100 and on 100,000 files of one run each.
 func BenchmarkObjects(b *testing.B) {
-	r := start(b)
+	r := rig.New(b)
 	for _, count := range []int{100, 100_000} {
 		n := r.NewTenant(b)
 		n.Set.Spec.Source.Endpoint, n.Set.Spec.Interval = r.Store.Endpoint, "1h"
@@ -240,7 +240,7 @@ func BenchmarkObjects(b *testing.B) {
 // BenchmarkLargestListing has two Surrogates start their Jobs on as many objects as a folder may hold, with names
 // as long as they may then be, within the chart's memory limit. The objects are made up by the proxy, so the trainers then fail.
 func BenchmarkLargestListing(b *testing.B) {
-	r := start(b)
+	r := rig.New(b)
 	n := r.NewTenant(b)
 	n.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, real http.Handler) {
 		if r.URL.Query().Get("prefix") != "runs/" {
@@ -255,7 +255,7 @@ func BenchmarkLargestListing(b *testing.B) {
 		}
 		_, _ = w.Write(append(answer, "</ListBucketResult>"...))
 	})
-	const limit = 1 << 30
+	limit := chartMemoryLimit(b)
 	b.Setenv("GOMEMLIMIT", strconv.Itoa(limit*9/10)) // as the manager sets it in a container
 	o := startOperator(b, r, "--namespace="+n.Namespace)
 	n.Set.Spec.Interval, n.Patience = "1h", 10*time.Minute
@@ -270,4 +270,16 @@ func BenchmarkLargestListing(b *testing.B) {
 	}
 	peak, cpu := o.usage()
 	fmt.Printf("%d objects: both Jobs started in %.0f s, with %.0f s of the operator's CPU; peak memory %.0f of %d MiB\n", store.MaxObjects, time.Since(began).Seconds(), cpu, peak, limit>>20)
+	if peak > float64(limit>>20) {
+		b.Error("the operator would have been killed in its container")
+	}
+}
+
+// chartMemoryLimit returns the operator's, in bytes.
+func chartMemoryLimit(b *testing.B) int {
+	text, err := os.ReadFile("../../charts/surrogate-operator/values.yaml")
+	rig.Must(b, err)
+	var values struct{ Resources corev1.ResourceRequirements }
+	rig.Must(b, yaml.Unmarshal(text, &values))
+	return int(values.Resources.Limits.Memory().Value())
 }

@@ -17,9 +17,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"example.com/surrogate-operator/api/v1alpha1"
 	"example.com/surrogate-operator/test/rig"
@@ -57,9 +55,7 @@ var kinds = map[string]func(*episode) bool{
 }
 
 func BenchmarkFaults(b *testing.B) {
-	r, err := rig.Start("surrogate", "manager")
-	rig.Must(b, err)
-	b.Cleanup(r.Stop)
+	r := rig.New(b)
 	random, names := rand.New(rand.NewPCG(*seed, 0)), slices.Sorted(maps.Keys(kinds))
 	struck, total, campaigns, runs, starts := map[string]int{}, 0, 0, 0, 0
 	var deck []string
@@ -167,13 +163,9 @@ func (e *episode) evict() bool {
 	return found && e.Client.SubResource("eviction").Create(e.T.Context(), victim, &policyv1.Eviction{}) == nil
 }
 
-func (e *episode) delete(object client.Object) bool {
-	return e.Client.Delete(e.T.Context(), object, client.PropagationPolicy(metav1.DeletePropagationBackground)) == nil
-}
-
 func (e *episode) deleteJob() bool {
 	jobs := e.campaign.Jobs()
-	return len(jobs) > 0 && e.delete(&jobs[0])
+	return len(jobs) > 0 && e.Delete(&jobs[0])
 }
 
 // outage ends by itself, so that it may overlap the next fault.
@@ -200,7 +192,7 @@ func (e *episode) editSimulator() bool {
 
 func (e *episode) reapply() bool {
 	c := e.campaign.Campaign
-	if !e.delete(c) {
+	if !e.Delete(c) {
 		return false
 	}
 	*c = v1alpha1.Campaign{ObjectMeta: e.Meta(c.Name), Spec: c.Spec}

@@ -56,9 +56,7 @@ func (s session) expect(succeeds bool, line string, words ...string) string {
 }
 
 func TestPlugin(t *testing.T) {
-	r, err := rig.Start("manager", "surrogate")
-	rig.Must(t, err)
-	t.Cleanup(r.Stop)
+	r := rig.New(t)
 	s := session{Tenant: r.NewTenant(t), t: t, kubeconfig: filepath.Join(filepath.Dir(r.Kubeconfig), "kubeconfig")}
 	t.Chdir(t.TempDir())
 	// Neither the keys nor the identity of whoever runs the tests may be found.

@@ -118,7 +118,7 @@ func (k *Kubelet) arguments(pod *corev1.Pod, container *corev1.Container, messag
 
 // environment resolves a container's variables, which are literal, or come from a Secret or the pod's index in its Job.
 func (k *Kubelet) environment(ctx context.Context, pod *corev1.Pod, container *corev1.Container) ([]string, error) {
-	env := append([]string{"HOSTNAME=" + pod.Name, "PATH=" + k.options.Bin + ":/usr/bin:/bin"}, k.options.Env...)
+	env := []string{"HOSTNAME=" + pod.Name, "PATH=" + k.options.Bin + ":/usr/bin:/bin"}
 	secrets := map[string]*corev1.Secret{}
 	for _, v := range container.Env {
 		switch {

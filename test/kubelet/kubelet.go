@@ -29,8 +29,6 @@ type Options struct {
 	Bin string
 	// Dir is an existing folder for the pods' logs and termination messages.
 	Dir string
-	// Env is added to the environment of every pod.
-	Env []string
 }
 
 // Kubelet is a node that runs pods as processes.

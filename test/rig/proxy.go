@@ -51,8 +51,8 @@ func Down(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 	w.WriteHeader(http.StatusServiceUnavailable)
 }
 
-// ReadsSample reports whether a request is for the content of a sample file, as only a trainer's is.
-func ReadsSample(r *http.Request) bool {
+// readsSample reports whether a request is for the content of a sample file, as only a trainer's is.
+func readsSample(r *http.Request) bool {
 	return r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, ".csv")
 }
 
@@ -61,7 +61,7 @@ func (p *Proxy) Hold() (held <-chan struct{}, release func()) {
 	arrived, released := make(chan struct{}), make(chan struct{})
 	arrive := sync.OnceFunc(func() { close(arrived) })
 	p.Intercept(func(w http.ResponseWriter, r *http.Request, store http.Handler) {
-		if ReadsSample(r) {
+		if readsSample(r) {
 			arrive()
 			select {
 			case <-released:

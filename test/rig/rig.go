@@ -47,6 +47,15 @@ func Start(programs ...string) (*Rig, error) {
 	return r, nil
 }
 
+// New starts a rig that can run the manager program, and stops it when the test ends.
+func New(t testing.TB) *Rig {
+	t.Helper()
+	r, err := Start("surrogate", "manager")
+	Must(t, err)
+	t.Cleanup(r.Stop)
+	return r
+}
+
 // Stop ends every process and removes its files.
 func (r *Rig) Stop() {
 	if r.Sandbox != nil {
@@ -88,7 +97,7 @@ func (r *Rig) start(programs []string) error {
 	return err
 }
 
-// Manager starts the manager program, which Start must have built. It is killed when the test ends.
+// Manager starts the manager program, which the rig must have built. It is killed when the test ends.
 func (r *Rig) Manager(t testing.TB, logs io.Writer, flags ...string) sandbox.Process {
 	process, err := r.StartManager([]string{"GOMEMLIMIT=" + os.Getenv("GOMEMLIMIT")}, logs, flags...)
 	Must(t, err)

@@ -64,6 +64,14 @@ func (s *Space) Create(objects ...client.Object) {
 	}
 }
 
+// Delete deletes an object, and leaves what it owns to the garbage collector. It reports whether the object existed.
+func (s *Space) Delete(object client.Object) bool {
+	s.T.Helper()
+	err := s.client.Delete(context.Background(), object, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	Must(s.T, client.IgnoreNotFound(err))
+	return err == nil
+}
+
 // Get reads an object anew, and reports whether it exists.
 func (s *Space) Get(object client.Object) bool {
 	s.T.Helper()

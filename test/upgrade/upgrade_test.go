@@ -42,9 +42,7 @@ func TestReleases(t *testing.T) {
 	if len(releases) == 0 {
 		t.Fatal("there is no release")
 	}
-	r, err := rig.Start("manager", "surrogate")
-	rig.Must(t, err)
-	t.Cleanup(r.Stop)
+	r := rig.New(t)
 	r.Manager(t, io.Discard, "--cluster-id=release")
 	for _, dir := range releases {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
