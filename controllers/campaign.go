@@ -9,7 +9,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -26,20 +25,13 @@ import (
 
 // campaignReconciler keeps no account between reconciles: the ledger in the bucket is its memory.
 type campaignReconciler struct {
-	client    client.Client
-	live      client.Reader
-	recorder  events.EventRecorder
-	buckets   *buckets
+	reconciler
 	options   Options
-	endpoints *gate
 	conflicts conflicts
 }
 
 func addCampaignReconciler(ctx context.Context, mgr manager.Manager, buckets *buckets, options Options) error {
-	r := &campaignReconciler{
-		client: mgr.GetClient(), live: mgr.GetAPIReader(), recorder: mgr.GetEventRecorder(eventSource),
-		buckets: buckets, options: options, endpoints: newGate(endpointSlots),
-	}
+	r := &campaignReconciler{reconciler: newReconciler(mgr, buckets), options: options}
 	if err := mgr.Add(campaignMetrics{cache: mgr.GetClient(), registry: options.Metrics}); err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -24,18 +23,10 @@ import (
 // +kubebuilder:rbac:groups=surrogate.dev,resources=samplesets/status,verbs=update
 
 // sampleSetReconciler lists a SampleSet's files at its interval.
-type sampleSetReconciler struct {
-	client    client.Client
-	recorder  events.EventRecorder
-	buckets   *buckets
-	endpoints *gate
-}
+type sampleSetReconciler struct{ reconciler }
 
 func addSampleSetReconciler(mgr manager.Manager, buckets *buckets) error {
-	r := &sampleSetReconciler{
-		client: mgr.GetClient(), recorder: mgr.GetEventRecorder(eventSource), buckets: buckets,
-		endpoints: newGate(endpointSlots),
-	}
+	r := &sampleSetReconciler{newReconciler(mgr, buckets)}
 	b := builder.ControllerManagedBy(mgr).
 		For(&v1alpha1.SampleSet{}, builder.WithPredicates(editedByUser)).
 		WatchesRawSource(r.endpoints).

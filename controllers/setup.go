@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -116,6 +117,24 @@ func clusterID(ctx context.Context, live client.Reader, namespace string) (strin
 		return "", fmt.Errorf("taking the cluster's ID from a namespace: %w", err)
 	}
 	return string(ns.UID), nil
+}
+
+// reconciler is what each kind's reconciler works with.
+type reconciler struct {
+	// client reads from the cache, and live from the API server.
+	client   client.Client
+	live     client.Reader
+	recorder events.EventRecorder
+	buckets  *buckets
+	// endpoints is this kind's own.
+	endpoints *gate
+}
+
+func newReconciler(mgr manager.Manager, buckets *buckets) reconciler {
+	return reconciler{
+		client: mgr.GetClient(), live: mgr.GetAPIReader(), recorder: mgr.GetEventRecorder(eventSource),
+		buckets: buckets, endpoints: newGate(endpointSlots),
+	}
 }
 
 func controllerOptions() controller.Options {

@@ -13,7 +13,6 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -27,13 +26,8 @@ import (
 // +kubebuilder:rbac:groups=surrogate.dev,resources=surrogates/status,verbs=update
 
 type surrogateReconciler struct {
-	client   client.Client
-	live     client.Reader
-	recorder events.EventRecorder
-	buckets  *buckets
-	options  Options
-
-	endpoints *gate
+	reconciler
+	options   Options
 	capacity  *capacity
 	metrics   *metrics
 	conflicts conflicts
@@ -43,10 +37,9 @@ type surrogateReconciler struct {
 
 func addSurrogateReconciler(ctx context.Context, mgr manager.Manager, buckets *buckets, options Options) error {
 	r := &surrogateReconciler{
-		client: mgr.GetClient(), live: mgr.GetAPIReader(), recorder: mgr.GetEventRecorder(eventSource),
-		buckets: buckets, options: options,
-		endpoints: newGate(endpointSlots), capacity: newCapacity(mgr.GetClient(), options.MaxConcurrentJobs),
-		metrics: newMetrics(mgr.GetClient(), options.Metrics),
+		reconciler: newReconciler(mgr, buckets), options: options,
+		capacity: newCapacity(mgr.GetClient(), options.MaxConcurrentJobs),
+		metrics:  newMetrics(mgr.GetClient(), options.Metrics),
 	}
 	if err := mgr.Add(r.metrics); err != nil {
 		return err
