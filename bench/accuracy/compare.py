@@ -78,7 +78,8 @@ def main() -> None:
         print(f"| {' | '.join(cells + [f'{ratios[rival][-1]:.3g}' for rival in rivals])} |", flush=True)
     covered, furthest, crps = np.transpose(qualities)
     print(f"\nIntervals cover {covered.mean():.0%}, and {furthest.mean():.0%} of the furthest tenth", end="; ")
-    print(f"CRPS {score(list(crps)):.2f}x")
+    # These ratios are not held within limits, which would hide a deviation that is far too wide.
+    print(f"CRPS {np.exp(np.log(crps).mean()):.2f}x")
     for rival, each in ratios.items():
         print(f"{rival}: {score(each):.2f}x our error, and {min(each):.2f}x at worst")
 
