@@ -34,7 +34,7 @@ func limit(squares []float64, quantile float64) float64 {
 	if top == floats.Min(squares) {
 		return math.Sqrt(top)
 	}
-	scaled := floats.ScaleTo(make([]float64, n), 1/top, squares)
+	scaled := divided(squares, top)
 	mean, deviation := stat.PopMeanStdDev(scaled, nil)
 	random := rand.NewPCG(uint64(n), 1)
 	pivots := make([]float64, max(1000, int(20/min(quantile, 1-quantile))))
@@ -51,6 +51,15 @@ func limit(squares []float64, quantile float64) float64 {
 	}
 	slices.Sort(pivots)
 	return math.Sqrt(top * max(mean-stat.Quantile(quantile, stat.Empirical, pivots, nil)*deviation, 0))
+}
+
+// divided returns the squares over a positive number, which may be too small to have a reciprocal.
+func divided(squares []float64, by float64) []float64 {
+	quotients := make([]float64, len(squares))
+	for i, square := range squares {
+		quotients[i] = square / by
+	}
+	return quotients
 }
 
 // Interval returns the distance that a fresh residual stays within with the

@@ -45,6 +45,23 @@ func TestUpperIsFiniteForDegenerateResiduals(t *testing.T) {
 	}
 }
 
+// An exact fit to an output of size 1e-139 leaves squares that have no reciprocal.
+func TestLimitsScaleWithResidualsWhoseSquaresAreSubnormal(t *testing.T) {
+	const unit = 1e-156
+	squares, tiny := normalSquares(rand.New(rand.NewPCG(3, 3)), 40, 1), make([]float64, 40)
+	for i, square := range squares {
+		tiny[i] = square * unit * unit
+	}
+	for name, of := range map[string]func([]float64) float64{
+		"Upper": func(squares []float64) float64 { return Upper(squares, 0.95) },
+		"Bound": func(squares []float64) float64 { return Calibrated.Bound(agreeing(squares), 0.95) },
+	} {
+		if got, want := of(tiny)/unit, of(squares); !(math.Abs(got-want) < 1e-6) {
+			t.Errorf("%s is %g, want %g", name, got, want)
+		}
+	}
+}
+
 // agreeing is the evidence of a fit whose error is all noise.
 func agreeing(squares []float64) Evidence {
 	return Evidence{Squares: squares, Deviation: Estimate(squares)}

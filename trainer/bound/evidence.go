@@ -73,7 +73,7 @@ func (c Constants) Bound(e Evidence, confidence float64) float64 {
 func standardError(squares []float64) float64 {
 	variation := math.Sqrt2
 	if mean := stat.Mean(squares, nil); mean > 0 {
-		variation = max(stat.PopStdDev(floats.ScaleTo(make([]float64, len(squares)), 1/mean, squares), nil), variation)
+		variation = max(stat.PopStdDev(divided(squares, mean), nil), variation)
 	}
 	return variation / math.Sqrt(float64(len(squares))) / 2
 }
