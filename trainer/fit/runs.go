@@ -2,14 +2,14 @@ package fit
 
 import (
 	"context"
+	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"example.com/surrogate-operator/internal/samples"
 	"example.com/surrogate-operator/model"
 	"example.com/surrogate-operator/trainer/design"
 	"example.com/surrogate-operator/trainer/failure"
+	"example.com/surrogate-operator/trainer/method"
 )
 
 // learnFailures returns the chance that the simulator fails. A point has failed if no run there has any output.
@@ -31,11 +31,11 @@ func observed(set *samples.Set, d *design.Design, output int) []float64 {
 	}
 	means := make([]float64, len(d.Rows))
 	for p, rows := range d.Rows {
-		var values []float64
-		for _, row := range rows {
-			values = append(values, o.Values[row]...)
+		runs := slices.DeleteFunc(method.Pick(o.Values, rows), func(v []float64) bool { return v == nil })
+		means[p] = math.NaN()
+		if len(runs) > 0 {
+			means[p] = meanOfRuns(runs)[0]
 		}
-		means[p] = stat.Mean(values, nil)
 	}
 	return means
 }
