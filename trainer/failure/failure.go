@@ -109,14 +109,19 @@ func brierScore(k *model.Kernel, labels []float64) float64 {
 	return sum / float64(len(labels))
 }
 
-// Exclude gives no weight to the points (columns) at which the simulator is likely to fail. A nil chance excludes none.
+// Exclude gives no weight to the points (columns) at which the simulator is likely to fail, unless that is all of them.
+// A nil chance excludes none.
 func Exclude(chance *model.Kernel, standardized *mat.Dense, weights []float64) {
 	if chance == nil {
 		return
 	}
 	predictor := method.Constant([]float64{0})
 	predictor.Expansion.Blend = &model.Blend{Constant: []float64{0}, Kernels: []model.Kernel{*chance}}
-	for j, value := range predictor.Predict(standardized).RawMatrix().Data {
+	chances := predictor.Predict(standardized).RawMatrix().Data
+	if floats.Min(chances) > model.LikelyFailure {
+		return
+	}
+	for j, value := range chances {
 		if value > model.LikelyFailure {
 			weights[j] = 0
 		}

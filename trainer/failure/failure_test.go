@@ -2,6 +2,7 @@ package failure
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -46,6 +47,27 @@ func TestOnlyFailuresThatTheInputsForetellAreLearned(t *testing.T) {
 		}
 		if got := learned(t, uint64(c.designs), c.sweeps, c.length, atRandom); got > c.most {
 			t.Errorf("%s: failures at random were taken for a region in %d designs of %d", name, got, c.designs)
+		}
+	}
+}
+
+func TestSomePointAlwaysKeepsItsWeight(t *testing.T) {
+	d, err := design.New(synthetic.Scalar(1, floats.Sum).Sample(60, 1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	failed := make([]bool, len(d.Rows))
+	for j := range failed {
+		failed[j] = d.Points.At(j, 0) > 0
+	}
+	chance, err := Learn(t.Context(), d, failed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for other, want := range map[float64][]float64{-0.5: {0, 1}, 0.7: {1, 1}} {
+		weights := []float64{1, 1}
+		if Exclude(chance, mat.NewDense(1, 2, []float64{0.5, other}), weights); !slices.Equal(weights, want) {
+			t.Errorf("the weights at 0.5 and %g are %v, want %v", other, weights, want)
 		}
 	}
 }
