@@ -86,6 +86,11 @@ func RowGroups(set *samples.Set) []int {
 	return numbers
 }
 
+// drawn returns the points that no model suggested.
+func (d *Design) drawn() []int {
+	return slices.DeleteFunc(method.All(len(d.Designed)), func(p int) bool { return d.Designed[p] })
+}
+
 // nontrivial returns the groupings in which some points share a group.
 func nontrivial(groupings [][]int) [][]int {
 	return slices.DeleteFunc(slices.Clone(groupings), func(groups []int) bool {

@@ -2,7 +2,6 @@ package design
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"example.com/surrogate-operator/internal/samples"
@@ -52,6 +51,9 @@ func (o *Obstacle) String() string {
 	}
 }
 
+// OneAtATimeNote is the reason of the note by which a stored model says that its runs changed one input at a time.
+const OneAtATimeNote = "OneAtATime"
+
 // explain writes the scope, and the notes on whatever is not independent random draws.
 func (d *Design) explain() {
 	n, groups := len(d.Groups), distinct(d.Groups)
@@ -69,7 +71,7 @@ func (d *Design) explain() {
 	}
 	switch {
 	case d.oneAtATime:
-		d.note("OneAtATime", "The runs change one input at a time from a base point, so they show no interaction, "+
+		d.note(OneAtATimeNote, "The runs change one input at a time from a base point, so they show no interaction, "+
 			"and cannot measure the error away from those lines; add runs that change several inputs at once.")
 	case 20*groups < 19*n: // Chance joins a few.
 		d.note("RelatedPoints", "The %d points form %d groups, such as the runs of a sweep or near repeats. "+
@@ -82,7 +84,7 @@ func (d *Design) explain() {
 	if gaps != nil {
 		d.note("InputGap", "No run has %s. The model is not trained there.", samples.List(gaps))
 	}
-	if designed := len(slices.DeleteFunc(slices.Clone(d.Designed), func(is bool) bool { return !is })); designed > 0 {
+	if designed := n - len(d.drawn()); designed > 0 {
 		d.note("DesignedPoints", "%d points were placed by `surrogate suggest`. "+
 			"They train the model and do not count towards the error bound.", designed)
 	}

@@ -42,8 +42,8 @@ type stake struct {
 	losses []float64
 }
 
-// design returns count marked points that do most for an aim, given the model's points and those that are pending.
-func design(ctx context.Context, s *space, a aim, pending [][]float64, count int) ([][]float64, error) {
+// place returns count marked points that do most for an aim, given the model's points and those that are pending.
+func place(ctx context.Context, s *space, a aim, pending [][]float64, count int) ([][]float64, error) {
 	fitted, taken := rowsOf(s.model.Points), map[string]bool{}
 	for _, point := range slices.Concat(fitted, pending) {
 		taken[pointKey(point)] = true

@@ -21,6 +21,7 @@ import (
 	"example.com/surrogate-operator/model/joint"
 	"example.com/surrogate-operator/model/law"
 	"example.com/surrogate-operator/model/manifest"
+	"example.com/surrogate-operator/trainer/design"
 )
 
 const (
@@ -126,7 +127,7 @@ func New(ctx context.Context, m *model.Model, o Options) (*Advisor, error) {
 		return nil, err
 	}
 	if o.Distribution == nil {
-		o.Distribution = joint.New(&m.Manifest, m.Points)
+		o.Distribution = distributionOf(m)
 	}
 	// The counts are part of the seed, so that neither a later revision nor a later call draws the same points again.
 	rng := rand.New(rand.NewPCG(o.Seed, uint64(m.Manifest.Samples)<<32|uint64(len(o.Pending))))
@@ -149,6 +150,19 @@ func New(ctx context.Context, m *model.Model, o Options) (*Advisor, error) {
 	}
 	a.Estimate.Checks = max(len(a.scouts(a.scouting, nil)), a.leastRuns()-m.Manifest.Samples)
 	return a, nil
+}
+
+// distributionOf returns that of a model's inputs. Runs that change one input at a time seem to depend on each other,
+// but only because of that design, and it is points away from its lines that the model lacks.
+func distributionOf(m *model.Model) *joint.Distribution {
+	oneAtATime := func(n manifest.Note) bool { return n.Reason == design.OneAtATimeNote }
+	if !slices.ContainsFunc(m.Manifest.Data.Notes, oneAtATime) {
+		return joint.New(&m.Manifest, m.Points)
+	}
+	declared := slices.DeleteFunc(slices.Clone(m.Manifest.Dependence), func(g manifest.Group) bool {
+		return !g.Declared
+	})
+	return joint.Of(m.Manifest.Inputs, declared, nil)
 }
 
 // Next returns count points, of which a share from 0 to 1 is drawn from the distribution.
@@ -209,12 +223,12 @@ func (a *Advisor) design(ctx context.Context, pending [][]float64, count int) ([
 	case count == 0:
 		return nil, nil
 	case a.threshold == nil:
-		return design(ctx, a.space, newAccuracy(ctx, a.space, a.outputs), pending, count)
+		return place(ctx, a.space, newAccuracy(ctx, a.space, a.outputs), pending, count)
 	}
 	// The scouts go first, since what they find changes where the others belong.
 	scouts := a.scouts(a.scouting, pending)
 	scouts = scouts[:min(len(scouts), count)]
-	others, err := design(ctx, a.space, a.threshold, slices.Concat(pending, scouts), count-len(scouts))
+	others, err := place(ctx, a.space, a.threshold, slices.Concat(pending, scouts), count-len(scouts))
 	return append(scouts, others...), err
 }
 

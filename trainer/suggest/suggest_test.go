@@ -281,3 +281,22 @@ func TestBadRequestsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestSuggestedPointsGiveAOneAtATimeStudyItsBound(t *testing.T) {
+	for _, inputs := range [][]manifest.Input{modeltest.Uniform(4), undeclared(modeltest.Uniform(4))} {
+		points := modeltest.Draw(rand.New(rand.NewPCG(1, 1)), modeltest.Uniform(4), 40)
+		points.Apply(func(j, i int, x float64) float64 {
+			if j%4 == i {
+				return x
+			}
+			return 0
+		}, points)
+		s := next(t, train(t, inputs, points, floats.Sum), 20)
+		if size := mat.Norm(s.Points, 2) / math.Sqrt(80); s.Drawn != 20 || size < 0.4 {
+			t.Errorf("%d of 20 points are drawn, and their values lie about %g from the base point's", s.Drawn, size)
+		}
+		if m := train(t, inputs, stack(points, s.Points), floats.Sum); m.Manifest.Error.Bound == nil {
+			t.Error(m.Manifest.Error.Withheld)
+		}
+	}
+}
