@@ -361,6 +361,20 @@ func TestProbesOfDependentInputsStandForTheDrawnSamples(t *testing.T) {
 	}
 }
 
+func TestTheValuesOfDesignedPointsAreNoLevels(t *testing.T) {
+	for _, drawn := range []int{0, 3} {
+		d, dealt := describe(t, runs(60+drawn, 2, func(_ *rand.Rand, i int, x []float64) {
+			for k := 0; i >= drawn && k < len(x); k++ {
+				x[k], _ = mark.Snap(x[k]*x[k], 1, 0, 1)
+			}
+		}))
+		want := design.Obstacle{Kind: design.FewUnits, Count: drawn, Points: len(d.Rows)}
+		if dealt.Obstacle.String() != want.String() {
+			t.Errorf("with %d drawn points: %v", drawn, dealt.Obstacle)
+		}
+	}
+}
+
 // Each input is of a random kind, and any of the points may be dealt.
 func TestAnyDesignIsDealtSoundly(t *testing.T) {
 	for seed := range uint64(300) {

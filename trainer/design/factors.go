@@ -27,10 +27,11 @@ type factor struct {
 func (d *Design) findFactors() []factor {
 	const small = 0.25
 	var factors []factor
-	spacing := math.NaN()
+	spacing, drawn := math.NaN(), d.drawn()
 	for axis, c := range d.Coordinates {
 		v, marginal := &d.values[c.Input], d.Marginals[c.Input]
-		if v.Discrete || v.Copy || !marginal.Stepped {
+		// Designed points repeat their short decimals, which are no levels.
+		if v.Discrete || v.Copy || !marginal.Stepped || distinct(method.Pick(v.Codes, drawn)) == len(drawn) {
 			continue
 		}
 		var levels []float64
