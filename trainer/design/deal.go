@@ -4,11 +4,12 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"example.com/surrogate-operator/trainer/bound"
 	"example.com/surrogate-operator/trainer/method"
 )
 
 // MinUnits is the fewest independent tests from which a bound is given.
-const MinUnits = 20
+const MinUnits = bound.MinDraws
 
 const (
 	// There are more folds than usual only where so few could not hold out every level.

@@ -107,8 +107,8 @@ func towardsEdges(m basis.Measure, share float64) (chances, starts []float64) {
 }
 
 // blendSamples fills the probes where the inputs' own distributions do not describe the samples. Each is one
-// sample moved by a normal multiple of another, which keeps their mean and covariance. Outlying samples and
-// large multiples are favoured.
+// sample moved by a normal multiple of another, which keeps their mean and covariance. Large multiples are
+// favoured, and so are the samples that are furthest from the mean or nearest to it.
 func (d *Design) blendSamples(probes *mat.Dense, weights []float64, random *rand.Rand) {
 	const moved, edgeShare, wide = 0.45, 0.3, 2.5
 	samples := mat.DenseCopyOf(mark.Drawn(d.Points).T())

@@ -21,6 +21,7 @@ const (
 	// leastSkill is the share of the failures' variance that the inputs must explain, at points that are left out.
 	leastSkill = 0.25
 	// Among n points, a process that is fitted to failures at random seldom shows a skill above chanceSkill/n.
+	// So nothing is learned from that many points or fewer.
 	chanceSkill = 20.0
 )
 

@@ -38,7 +38,7 @@ func (s *study) assess(whole *method.Predictor, posteriors []float64, curve []ma
 	if s.spread > 0 {
 		o.Learning.Curve = s.learningCurve(curve, *over(estimate, s.spread))
 	}
-	// The whole fit has been shown to be better than most of its folds.
+	// The whole fit has been shown to be better than most of its folds, or designed points left gaps round the tests.
 	if gain := limit / estimate; gain < 1 {
 		estimate, interval = limit, gain*interval
 		s.expansion.Deviation.Rescale(min(limit/e.Deviation, 1))
