@@ -10,7 +10,8 @@ import (
 // The short form of the study. Its thresholds allow for the scatter of so few fits.
 func TestTheBoundCoversTheError(t *testing.T) {
 	for _, method := range []recipe.Method{recipe.Adaptive, recipe.WeightedLasso} {
-		results, err := study{recipe: recipe.Recipe{Fit: recipe.Fit{Method: method}}, fits: 3, seed: 1}.run(families, nil, regexp.MustCompile(""), "")
+		s := study{recipe: recipe.Recipe{Fit: recipe.Fit{Method: method}}, fits: 3, seed: 1}
+		results, err := s.run(families, nil, regexp.MustCompile(""), "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -37,7 +37,9 @@ func (s *study) settings() (r recipe.Recipe) {
 
 // campaign runs one to its end. The simulator fails where crashes is present and holds.
 func (s *study) campaign(goal recipe.Goal, crashes func([]float64) bool, seed uint64) (o outcome) {
-	situation := steer.Situation{Recipe: s.settings(), Targets: recipe.Targets{Target: *target}, Goal: goal, Slots: *slots}
+	situation := steer.Situation{
+		Recipe: s.settings(), Targets: recipe.Targets{Target: *target}, Goal: goal, Slots: *slots,
+	}
 	for {
 		situation.Budget, situation.Seed = *maxRuns-len(o.points), seed<<32+uint64(len(o.points))
 		if o.Advice = must(steer.Advise(context.Background(), situation)); *verbose {
@@ -47,7 +49,8 @@ func (s *study) campaign(goal recipe.Goal, crashes func([]float64) bool, seed ui
 			return o
 		}
 		o.points = append(o.points, o.Points...)
-		set := modeltest.Samples(s.inputs, mat.NewDense(len(o.points), len(s.inputs), slices.Concat(o.points...)), s.run)
+		points := mat.NewDense(len(o.points), len(s.inputs), slices.Concat(o.points...))
+		set := modeltest.Samples(s.inputs, points, s.run)
 		for j, point := range o.points {
 			if crashes != nil && crashes(point) {
 				set.Outputs[0].Values[j] = nil
@@ -103,7 +106,8 @@ func targets(problems []problem, seeds []uint64) {
 		}
 		fmt.Println()
 	}
-	fmt.Printf("%.1f runs, as a geometric mean; the bound held in %d of %d Campaigns that met the target, at a median of %.2fx the error\n",
+	fmt.Printf("%.1f runs, as a geometric mean; the bound held in %d of %d Campaigns that met the target, "+
+		"at a median of %.2fx the error\n",
 		stat.GeometricMean(counts, nil), held(margins), len(margins), median(margins))
 	if ratios != nil {
 		fmt.Printf("the release took %.2fx as many runs\n", stat.GeometricMean(ratios, nil))
@@ -122,7 +126,10 @@ func crashes(problems []problem, seeds []uint64) {
 			first, second := law.Of(&s.inputs[pair[0]]), law.Of(&s.inputs[pair[1]])
 			fails := func(x []float64) bool {
 				u, v := first.CDF(x[pair[0]]), second.CDF(x[pair[1]])
-				return []bool{u > 0.8, min(u, v) > 1-math.Sqrt(0.2), u+v < math.Sqrt(0.4), math.Hypot(u-0.4, v-0.6) < math.Sqrt(0.2/math.Pi)}[shape]
+				return []bool{
+					u > 0.8, min(u, v) > 1-math.Sqrt(0.2), u+v < math.Sqrt(0.4),
+					math.Hypot(u-0.4, v-0.6) < math.Sqrt(0.2/math.Pi),
+				}[shape]
 			}
 			o := s.campaign(recipe.Goal{}, fails, seed)
 			late := o.points[min(after, len(o.points)):]
@@ -130,10 +137,12 @@ func crashes(problems []problem, seeds []uint64) {
 			if crashed, runs = crashed+lost, runs+len(late); o.Met {
 				margins = append(margins, s.margin(o.model, fails))
 			}
-			fmt.Printf("%-24s %-6s %d of %d; %s\n", p.name, []string{"slab", "corner", "wedge", "ball"}[shape], lost, len(late), o.Progress)
+			fmt.Printf("%-24s %-6s %d of %d; %s\n", p.name, []string{"slab", "corner", "wedge", "ball"}[shape], lost,
+				len(late), o.Progress)
 		}
 	}
-	fmt.Printf("%d of the %d runs after the first %d crashed (%.1f%%); the bound held in %d of %d Campaigns that met the target\n",
+	fmt.Printf("%d of the %d runs after the first %d crashed (%.1f%%); "+
+		"the bound held in %d of %d Campaigns that met the target\n",
 		crashed, runs, after, 100*float64(crashed)/float64(runs), held(margins), len(margins))
 }
 
@@ -151,7 +160,8 @@ func probabilities(events []event, seeds []uint64) {
 				holds++
 			}
 		}
-		fmt.Printf("%-20s %2d inputs, %.2e: a median of %3.0f runs; the error held in %d of %d; runs %v, estimate over truth %.2f, error %.2f\n",
+		fmt.Printf("%-20s %2d inputs, %.2e: a median of %3.0f runs; the error held in %d of %d; "+
+			"runs %v, estimate over truth %.2f, error %.2f\n",
 			e.name, len(e.laws), truth, median(runs), holds-before, len(seeds), runs, ratios, errs)
 	}
 	fmt.Printf("the stated error held in %d of %d Campaigns\n", holds, all)

@@ -109,10 +109,9 @@ func median(values []float64) float64 {
 }
 
 func (a *arm) String() string {
-	held := floats.Count(func(margin float64) bool { return margin >= 1 }, a.margins)
 	return fmt.Sprintf("  the bound held in %d of %d fits, at a median of %.2fx the error\n"+
 		"  95%% intervals covered %.1f%% of fresh points on average, at a median of %.2fx the width needed",
-		held, len(a.margins), median(a.margins), 100*stat.Mean(a.covered, nil), median(a.widths))
+		held(a.margins), len(a.margins), median(a.margins), 100*stat.Mean(a.covered, nil), median(a.widths))
 }
 
 // doubling doubles the samples of each problem, once with suggested points and once with random ones, and compares the
@@ -137,6 +136,7 @@ func doubling(problems []problem, seeds []uint64) {
 		// A problem that is solved almost exactly must not decide the mean.
 		ratios = append(ratios, min(max(ratio, 0.1), 10))
 	}
-	fmt.Printf("geometric mean, each ratio held within 0.1 to 10: %.2fx; median: %.2fx\nwith suggested points:\n%v\nwith random points:\n%v\n",
+	fmt.Printf("geometric mean, each ratio held within 0.1 to 10: %.2fx; median: %.2fx\n"+
+		"with suggested points:\n%v\nwith random points:\n%v\n",
 		stat.GeometricMean(ratios, nil), median(ratios), &suggested, &random)
 }

@@ -44,6 +44,7 @@ func events() []event {
 		return event{problem{name: name, laws: laws, run: scalar(margin)}, development}
 	}
 	borehole, flow := development()[1].laws, simulators.Borehole().Run
+	frame := append(repeated(logNormal(134.9, 0.1), 5), logNormal(50, 0.3), logNormal(40, 0.3))
 	return []event{
 		of("four branches", true, repeated(gaussian, 2), func(x []float64) float64 {
 			along, across := math.Abs(x[0]+x[1])/math.Sqrt2, math.Abs(x[0]-x[1])
@@ -55,7 +56,8 @@ func events() []event {
 			return min(3.2-(x[0]+x[1]+x[2]+x[3])/2+0.05*x[4]*x[4], 2*(3.3-(x[5]-x[0])/math.Sqrt2))
 		}),
 		of("three modes", true, repeated(gaussian, 7), func(x []float64) float64 {
-			return min(7.2-x[0]-x[1]-1.7*x[5]-0.3*x[5]*x[5], 9.4-x[0]-1.4*(x[2]+x[5]+x[6])-x[3], 5.6-x[4]-0.6*x[1]-1.2*x[6])
+			return min(7.2-x[0]-x[1]-1.7*x[5]-0.3*x[5]*x[5], 9.4-x[0]-1.4*(x[2]+x[5]+x[6])-x[3],
+				5.6-x[4]-0.6*x[1]-1.2*x[6])
 		}),
 		of("chain", true, repeated(logNormal(1, 0.15), 6), func(x []float64) float64 {
 			return 1.95*min(x[0], 1.05*x[1], x[2]*x[3]*1.15) - (x[4]+x[5])/1.7
@@ -73,13 +75,15 @@ func events() []event {
 		}),
 		of("wing weight", false, unseen()[0].laws, func(x []float64) float64 { return 435 - wingWeight(x) }),
 		of("roof truss", false, []recipe.Law{
-			normal(20000, 1400), normal(12, 0.12), normal(9.82e-4, 5.9852e-5), normal(0.04, 0.0048), normal(1e11, 6e9), normal(2e10, 1.2e9),
+			normal(20000, 1400), normal(12, 0.12), normal(9.82e-4, 5.9852e-5), normal(0.04, 0.0048), normal(1e11, 6e9),
+			normal(2e10, 1.2e9),
 		}, func(x []float64) float64 { return 0.0325 - x[0]*x[1]*x[1]/2*(3.81/(x[3]*x[5])+1.13/(x[2]*x[4])) }),
-		of("portal frame", false, append(repeated(logNormal(134.9, 0.1), 5), logNormal(50, 0.3), logNormal(40, 0.3)), func(x []float64) float64 {
+		of("portal frame", false, frame, func(x []float64) float64 {
 			return min(x[0]+x[1]+x[3]+x[4]-4.5*x[5], x[0]+2*x[2]+2*x[3]+x[4]-4.5*x[5]-5*x[6], x[1]+2*x[2]+x[3]-5*x[6])
 		}),
 		of("tube", false, []recipe.Law{
-			normal(5, 0.1), normal(42, 0.5), box(119.75, 120.25)[0], box(59.75, 60.25)[0], normal(3000, 300), normal(3000, 300),
+			normal(5, 0.1), normal(42, 0.5), uniform(119.75, 120.25), uniform(59.75, 60.25), normal(3000, 300),
+			normal(3000, 300),
 			{Gumbel: &recipe.Gumbel{Location: 11460, Scale: 936}}, normal(90000, 9000), normal(205, 20.5),
 		}, tube),
 	}

@@ -18,11 +18,15 @@ type problem struct {
 	noise float64
 }
 
-// box returns uniform distributions, from pairs of ends.
-func box(ends ...float64) []recipe.Law {
+func uniform(low, high float64) recipe.Law {
+	return recipe.Law{Uniform: &recipe.Interval{Min: low, Max: high}}
+}
+
+// uniforms returns uniform distributions, from pairs of ends.
+func uniforms(ends ...float64) []recipe.Law {
 	var laws []recipe.Law
 	for i := 0; i < len(ends); i += 2 {
-		laws = append(laws, recipe.Law{Uniform: &recipe.Interval{Min: ends[i], Max: ends[i+1]}})
+		laws = append(laws, uniform(ends[i], ends[i+1]))
 	}
 	return laws
 }
@@ -35,23 +39,25 @@ func scalar(f func(x []float64) float64) func([]float64) []float64 {
 
 // development returns the problems on which the choice of points was tuned.
 func development() []problem {
-	unit, gaussian := box(-1, 1)[0], recipe.Law{Normal: &recipe.Normal{StdDev: 1}}
-	borehole := box(0.05, 0.15, 100, 50000, 63070, 115600, 990, 1110, 63.1, 116, 700, 820, 1120, 1680, 9855, 12045)
+	unit, gaussian := uniform(-1, 1), recipe.Law{Normal: &recipe.Normal{StdDev: 1}}
+	borehole := uniforms(0.05, 0.15, 100, 50000, 63070, 115600, 990, 1110, 63.1, 116, 700, 820, 1120, 1680, 9855, 12045)
 	return []problem{
-		{"ishigami", repeated(box(-math.Pi, math.Pi)[0], 3), 50, scalar(ishigami), 0},
+		{"ishigami", repeated(uniform(-math.Pi, math.Pi), 3), 50, scalar(ishigami), 0},
 		{"borehole", borehole, 60, simulators.Borehole().Run, 0},
 		{"borehole, noisy", borehole, 60, simulators.Borehole().Run, 1},
-		{"piston", box(30, 60, 0.005, 0.02, 0.002, 0.01, 1000, 5000, 9e4, 11e4, 290, 296, 340, 360), 80, scalar(piston), 0},
-		{"circuit", box(50, 150, 25, 70, 0.5, 3, 1.2, 2.5, 0.25, 1.2, 50, 300), 50, scalar(circuit), 0},
-		{"friedman", repeated(box(0, 1)[0], 10), 60, scalar(friedman), 0},
+		{"piston", uniforms(30, 60, 0.005, 0.02, 0.002, 0.01, 1000, 5000, 9e4, 11e4, 290, 296, 340, 360), 80,
+			scalar(piston), 0},
+		{"circuit", uniforms(50, 150, 25, 70, 0.5, 3, 1.2, 2.5, 0.25, 1.2, 50, 300), 50, scalar(circuit), 0},
+		{"friedman", repeated(uniform(0, 1), 10), 60, scalar(friedman), 0},
 		{"two peaks", repeated(unit, 2), 50, scalar(twoPeaks), 0},
 		{"kinks", repeated(unit, 5), 80, scalar(kinks), 0},
 		{"oscillator, normal inputs", repeated(gaussian, 6), 80, scalar(oscillator), 0},
-		{"camel", box(-2, 2, -1, 1), 25, scalar(camel), 0},
-		{"waves", repeated(box(0, 1)[0], 3), 40, scalar(waves), 0},
-		{"short column", []recipe.Law{logNormal(5, 0.1), normal(2000, 400), normal(500, 100), box(5, 15)[0], box(15, 25)[0]},
+		{"camel", uniforms(-2, 2, -1, 1), 25, scalar(camel), 0},
+		{"waves", repeated(uniform(0, 1), 3), 40, scalar(waves), 0},
+		{"short column", []recipe.Law{logNormal(5, 0.1), normal(2000, 400), normal(500, 100), uniform(5, 15),
+			uniform(15, 25)},
 			40, scalar(shortColumn), 0},
-		{"saturation", box(0.1, 4, 0.3, 2, 0, 3, 0.5, 2), 40, scalar(saturation), 0},
+		{"saturation", uniforms(0.1, 4, 0.3, 2, 0, 3, 0.5, 2), 40, scalar(saturation), 0},
 		{"diffusion field", repeated(unit, 8), 60, simulators.Diffusion(8, 8).Run, 0},
 	}
 }
@@ -113,6 +119,7 @@ func kinks(x []float64) float64 {
 
 // oscillator is the margin of an undamped oscillator under a pulse.
 func oscillator(x []float64) float64 {
-	mass, stiffness, yield, force, duration := 1+0.05*x[0], 1.1+0.1*x[1]+0.01*x[2], 0.5+0.05*x[3], 1+0.2*x[4], 1+0.2*x[5]
+	mass, stiffness, yield := 1+0.05*x[0], 1.1+0.1*x[1]+0.01*x[2], 0.5+0.05*x[3]
+	force, duration := 1+0.2*x[4], 1+0.2*x[5]
 	return 3*yield - 2*force/stiffness*math.Sin(math.Sqrt(stiffness/mass)*duration/2)
 }

@@ -8,11 +8,11 @@ import (
 
 // unseen returns problems that nothing in the choice of points was tuned on. Keep it so.
 func unseen() []problem {
-	unit := box(0, 1)[0]
-	wing := box(150, 200, 220, 300, 6, 10, -10, 10, 16, 45, 0.5, 1, 0.08, 0.18, 2.5, 6, 1700, 2500, 0.025, 0.08)
+	unit := uniform(0, 1)
+	wing := uniforms(150, 200, 220, 300, 6, 10, -10, 10, 16, 45, 0.5, 1, 0.08, 0.18, 2.5, 6, 1700, 2500, 0.025, 0.08)
 	return []problem{
 		{name: "wing weight", laws: wing, run: scalar(wingWeight)},
-		{name: "Branin", laws: box(-5, 10, 0, 15), run: scalar(func(x []float64) float64 {
+		{name: "Branin", laws: uniforms(-5, 10, 0, 15), run: scalar(func(x []float64) float64 {
 			valley := x[1] - 5.1/(4*math.Pi*math.Pi)*x[0]*x[0] + 5/math.Pi*x[0] - 6
 			return valley*valley + 10*(1-1/(8*math.Pi))*math.Cos(x[0]) + 10
 		})},
@@ -29,16 +29,17 @@ func unseen() []problem {
 			return 4*a*a + b*b + 16*math.Sqrt(x[2]+1)*c*c
 		})},
 		{name: "river level",
-			laws: []recipe.Law{box(500, 3000)[0], normal(30, 3), box(49, 51)[0], box(54, 56)[0], box(295, 305)[0]},
+			laws: []recipe.Law{uniform(500, 3000), normal(30, 3), uniform(49, 51), uniform(54, 56), uniform(295, 305)},
 			run: scalar(func(x []float64) float64 {
 				return x[2] + math.Pow(x[0]/(x[4]*x[1]*math.Sqrt((x[3]-x[2])/5000)), 0.6)
 			})},
 		{name: "cantilever",
-			laws: []recipe.Law{normal(2.9e7, 1.45e6), normal(500, 100), normal(1000, 100), box(2, 4)[0], box(2, 4)[0]},
+			laws: []recipe.Law{normal(2.9e7, 1.45e6), normal(500, 100), normal(1000, 100), uniform(2, 4),
+				uniform(2, 4)},
 			run: scalar(func(x []float64) float64 {
 				return 4e6 / (x[0] * x[3] * x[4]) * math.Hypot(x[2]/(x[4]*x[4]), x[1]/(x[3]*x[3]))
 			})},
-		{name: "reactor yield", laws: box(320, 400, 0.5, 5, 0.8, 1.2), run: scalar(func(x []float64) float64 {
+		{name: "reactor yield", laws: uniforms(320, 400, 0.5, 5, 0.8, 1.2), run: scalar(func(x []float64) float64 {
 			forward, onward := x[2]*math.Exp(14-5000/x[0]), math.Exp(17.5-7000/x[0])
 			return forward / (forward - onward) * (math.Exp(-onward*x[1]) - math.Exp(-forward*x[1]))
 		})},

@@ -107,7 +107,8 @@ func TestNoiseAloneIsCovered(t *testing.T) {
 func TestIntervalCoversFreshResiduals(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	covered := share(4000, func() bool {
-		return normalSquares(random, 1, 1)[0] <= Interval(slices.Collect(slices.Chunk(normalSquares(random, 59, 1), 1)), 0.9)
+		fresh := normalSquares(random, 1, 1)[0]
+		return fresh <= Interval(slices.Collect(slices.Chunk(normalSquares(random, 59, 1), 1)), 0.9)
 	})
 	if math.Abs(covered-0.9) > 0.02 {
 		t.Errorf("covered %g", covered)

@@ -54,7 +54,9 @@ func grid(x []float64, i, levels int, step float64) {
 }
 
 func factorial(levels, d int, step float64) *samples.Set {
-	return runs(int(math.Pow(float64(levels), float64(d))), d, func(_ *rand.Rand, i int, x []float64) { grid(x, i, levels, step) })
+	return runs(int(math.Pow(float64(levels), float64(d))), d, func(_ *rand.Rand, i int, x []float64) {
+		grid(x, i, levels, step)
+	})
 }
 
 func describe(t testing.TB, set *samples.Set) (*design.Design, design.Dealing) {
@@ -116,7 +118,8 @@ func TestRandomPointsAreDealtPlainly(t *testing.T) {
 		d, dealt := describe(t, set)
 		n := len(d.Rows)
 		if dealt.Obstacle != nil || len(dealt.Folds) != 5 || len(dealt.Curve) != 2 || 10*count(dealt.Units) < 9*n {
-			t.Errorf("%s: %d folds of %d points in %d units; %s", name, len(dealt.Folds), n, count(dealt.Units), d.Scope)
+			t.Errorf("%s: %d folds of %d points in %d units; %s", name, len(dealt.Folds), n, count(dealt.Units),
+				d.Scope)
 			continue
 		}
 		for _, fold := range dealt.Folds {
@@ -144,10 +147,14 @@ func TestTestsAreAsNewAsNewPoints(t *testing.T) {
 			chosen(x[:3], i/25, 1e9)
 			grid(x[3:], i, 5, 0.25)
 		}), 30, 5},
-		"one design variable": {runs(200, 2, func(_ *rand.Rand, i int, x []float64) { chosen(x[:1], i/8, 1e9) }), 200, 2},
-		"few levels":          {runs(100, 3, func(r *rand.Rand, _ int, x []float64) { x[0] = 2.5 * float64(r.IntN(5)) }), 100, 3},
-		"factorial":           {factorial(5, 3, 0.25), 125, 2},
-		"fine grid":           {factorial(50, 2, 0.1), 2500, 2},
+		"one design variable": {runs(200, 2, func(_ *rand.Rand, i int, x []float64) {
+			chosen(x[:1], i/8, 1e9)
+		}), 200, 2},
+		"few levels": {runs(100, 3, func(r *rand.Rand, _ int, x []float64) {
+			x[0] = 2.5 * float64(r.IntN(5))
+		}), 100, 3},
+		"factorial": {factorial(5, 3, 0.25), 125, 2},
+		"fine grid": {factorial(50, 2, 0.1), 2500, 2},
 		"a factorial and random points": {runs(111, 4, func(_ *rand.Rand, i int, x []float64) {
 			if i < 81 {
 				grid(x, i, 3, 0.5)
@@ -155,7 +162,8 @@ func TestTestsAreAsNewAsNewPoints(t *testing.T) {
 		}), 111, 4},
 	} {
 		d, dealt := describe(t, c.set)
-		if groups := count(d.Groups); dealt.Obstacle != nil || groups > c.groups || groups < c.groups*97/100 || len(dealt.Folds) > 10 {
+		if groups := count(d.Groups); dealt.Obstacle != nil || groups > c.groups || groups < c.groups*97/100 ||
+			len(dealt.Folds) > 10 {
 			t.Errorf("%s: %d groups and %d folds; %s", name, groups, len(dealt.Folds), d.Scope)
 			continue
 		}
@@ -168,7 +176,8 @@ func TestTestsAreAsNewAsNewPoints(t *testing.T) {
 			}
 		}
 		if least < c.new || count(fresh) < len(d.Inputs) || count(tested) < len(tested) || d.Dependent {
-			t.Errorf("%s: a test is new in %d inputs, and all %d in %d; %s", name, least, len(tested), count(fresh), d.Scope)
+			t.Errorf("%s: a test is new in %d inputs, and all %d in %d; %s", name, least, len(tested), count(fresh),
+				d.Scope)
 		}
 	}
 }
@@ -178,12 +187,21 @@ func TestSomeDesignsCannotShowTheError(t *testing.T) {
 		set  *samples.Set
 		want design.ObstacleKind
 	}{
-		"few points":                   {runs(19, 3, unchanged), design.FewUnits},
-		"few designs":                  {runs(400, 5, func(_ *rand.Rand, i int, x []float64) { chosen(x[:3], i/40, 1e9) }), design.FewUnits},
-		"three levels":                 {runs(60, 2, func(r *rand.Rand, _ int, x []float64) { x[1] = 5 * float64(r.IntN(3)) }), design.FewLevels},
-		"three levels, nearly reached": {runs(60, 2, func(r *rand.Rand, _ int, x []float64) { x[1] = 5*float64(r.IntN(3)) + x[1]/100 }), design.FewLevels},
-		"two levels":                   {factorial(2, 7, 0.5), design.FewLevels},
-		"one at a time":                {runs(80, 4, func(r *rand.Rand, i int, x []float64) { clear(x); x[i%4] = r.NormFloat64() }), design.OneAtATime},
+		"few points": {runs(19, 3, unchanged), design.FewUnits},
+		"few designs": {runs(400, 5, func(_ *rand.Rand, i int, x []float64) {
+			chosen(x[:3], i/40, 1e9)
+		}), design.FewUnits},
+		"three levels": {runs(60, 2, func(r *rand.Rand, _ int, x []float64) {
+			x[1] = 5 * float64(r.IntN(3))
+		}), design.FewLevels},
+		"three levels, nearly reached": {runs(60, 2, func(r *rand.Rand, _ int, x []float64) {
+			x[1] = 5*float64(r.IntN(3)) + x[1]/100
+		}), design.FewLevels},
+		"two levels": {factorial(2, 7, 0.5), design.FewLevels},
+		"one at a time": {runs(80, 4, func(r *rand.Rand, i int, x []float64) {
+			clear(x)
+			x[i%4] = r.NormFloat64()
+		}), design.OneAtATime},
 		"many factors": {runs(300, 40, func(r *rand.Rand, _ int, x []float64) {
 			for k := range x {
 				x[k] = 0.5 * float64(r.IntN(4))
@@ -191,7 +209,8 @@ func TestSomeDesignsCannotShowTheError(t *testing.T) {
 		}), design.ManyFactors},
 	} {
 		d, dealt := describe(t, c.set)
-		if dealt.Obstacle == nil || dealt.Obstacle.Kind != c.want || len(dealt.Folds) != 5 || !strings.HasPrefix(d.Scope, "There is no bound") {
+		if dealt.Obstacle == nil || dealt.Obstacle.Kind != c.want || len(dealt.Folds) != 5 ||
+			!strings.HasPrefix(d.Scope, "There is no bound") {
 			t.Errorf("%s: %d folds; %s", name, len(dealt.Folds), d.Scope)
 		}
 	}
@@ -301,7 +320,8 @@ func TestAGapInAnInputIsLeftOut(t *testing.T) {
 			x[0], x[1] = math.Mod(330+60*x[0], 360), x[1]+dependent*x[2]
 		}))
 		heading := &d.Inputs[0]
-		if err := law.Check(heading); err != nil || heading.Covers(180) || !heading.Covers(15) || !strings.Contains(d.Scope, "but not for x0 from ") {
+		if err := law.Check(heading); err != nil || heading.Covers(180) || !heading.Covers(15) ||
+			!strings.Contains(d.Scope, "but not for x0 from ") {
 			t.Errorf("%v: %s", err, d.Scope)
 		}
 		for _, probe := range d.Probes(1000).Points.RawRowView(0) {
@@ -415,7 +435,8 @@ func TestAnyDesignIsDealtSoundly(t *testing.T) {
 			t.Errorf("seed %d: the probes are not finite", seed)
 		}
 		all := method.All(len(d.Rows))
-		for _, points := range [][]int{all, slices.DeleteFunc(slices.Clone(all), func(int) bool { return r.IntN(3) == 0 })} {
+		for _, points := range [][]int{all,
+			slices.DeleteFunc(slices.Clone(all), func(int) bool { return r.IntN(3) == 0 })} {
 			dealt, tested := d.Deal(points), map[int]bool{}
 			if len(dealt.Folds) > 10 || len(points) >= 2 && len(dealt.Folds) == 0 {
 				t.Errorf("seed %d: %d folds of %d points", seed, len(dealt.Folds), len(points))
@@ -423,7 +444,8 @@ func TestAnyDesignIsDealtSoundly(t *testing.T) {
 			for _, fold := range dealt.Folds {
 				trained := method.Pick(d.Groups, method.Pick(points, fold.Train))
 				for _, i := range fold.Test {
-					if tested[i] || slices.Contains(fold.Train, i) || dealt.Obstacle == nil && slices.Contains(trained, d.Groups[points[i]]) {
+					if tested[i] || slices.Contains(fold.Train, i) || dealt.Obstacle == nil &&
+						slices.Contains(trained, d.Groups[points[i]]) {
 						t.Errorf("seed %d: point %d is tested twice, or its group is trained on", seed, i)
 					}
 					tested[i] = true

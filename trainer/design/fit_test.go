@@ -24,7 +24,9 @@ func train(t *testing.T, set *samples.Set, method recipe.Method) *model.Model {
 }
 
 func TestTheBoundHoldsAtNewDesignsAndBetweenLevels(t *testing.T) {
-	p := synthetic.Scalar(4, func(x []float64) float64 { return math.Sin(3*x[0]) + math.Abs(x[1]-0.2) + x[2]*math.Exp(x[3]) })
+	p := synthetic.Scalar(4, func(x []float64) float64 {
+		return math.Sin(3*x[0]) + math.Abs(x[1]-0.2) + x[2]*math.Exp(x[3])
+	})
 	p.Draw = synthetic.Each(func(r *rand.Rand) float64 { return r.Float64() })
 	for name, c := range map[string]struct {
 		count   int

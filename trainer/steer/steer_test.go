@@ -43,7 +43,8 @@ func finish(t *testing.T, s *Situation, f func([]float64) float64) (advice Advic
 			return advice, batches
 		}
 		values, batches = append(values, slices.Concat(advice.Points...)...), append(batches, len(advice.Points))
-		s.Samples = modeltest.Samples(inputs, mat.NewDense(len(values)/len(inputs), len(inputs), values), func(x []float64) []float64 { return []float64{f(x)} })
+		s.Samples = modeltest.Samples(inputs, mat.NewDense(len(values)/len(inputs), len(inputs), values),
+			func(x []float64) []float64 { return []float64{f(x)} })
 		s.Model = must(fit.Train(t.Context(), s.Samples, s.Recipe, fit.Options{}))
 		s.Budget, s.Seed = s.Budget-len(advice.Points), s.Seed+1
 	}
@@ -86,7 +87,9 @@ func TestAKinkedEventOfManyInputsIsNotChasedPastItsTolerance(t *testing.T) {
 		s.Recipe.Samples.Inputs = append(s.Recipe.Samples.Inputs, recipe.Input{Name: name, Law: gaussian})
 	}
 	s.Slots, s.Goal.Probability = 20, &recipe.ProbabilityGoal{Output: "y", Below: new(0.0)}
-	advice, batches := finish(t, &s, func(x []float64) float64 { return 3 - max(x[0]+x[1]+x[2], x[3]-x[4]+x[5])/math.Sqrt(3) })
+	advice, batches := finish(t, &s, func(x []float64) float64 {
+		return 3 - max(x[0]+x[1]+x[2], x[3]-x[4]+x[5])/math.Sqrt(3)
+	})
 	want := 1 - math.Pow(distuv.UnitNormal.CDF(3), 2)
 	if p := advice.Probability; !advice.Met || math.Abs(p.Value-want) > 0.2*want || s.runs() > 130 {
 		t.Errorf("after batches of %v: %s; want %.3g", batches, advice.Message, want)

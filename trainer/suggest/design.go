@@ -60,7 +60,8 @@ func place(ctx context.Context, s *space, a aim, pending [][]float64, count int)
 		}
 		if len(pool) == 0 {
 			return nil, fault.Errorf(fault.LimitExceeded,
-				"so few inputs leave room for only %d more designed points: ask for fewer, or for a larger random share",
+				"so few inputs leave room for only %d more designed points: "+
+					"ask for fewer, or for a larger random share",
 				len(designed))
 		}
 		references, stakes := a.stakes()

@@ -256,7 +256,7 @@ func withConstants(m *model.Model, point []float64) []float64 {
 	return point
 }
 
-// worstOutputs returns the places of the outputs to improve, of those that are named.
+// worstOutputs returns the indices of the outputs to improve, of those that are named.
 func worstOutputs(m *model.Model, named []string) ([]int, error) {
 	all := m.Manifest.Outputs
 	for _, name := range named {

@@ -26,7 +26,9 @@ import (
 
 func train(t *testing.T, inputs []manifest.Input, points *mat.Dense, f func([]float64) float64) *model.Model {
 	t.Helper()
-	m, err := fit.Train(t.Context(), modeltest.Samples(inputs, points, func(x []float64) []float64 { return []float64{f(x)} }), recipe.Recipe{}, fit.Options{})
+	m, err := fit.Train(t.Context(),
+		modeltest.Samples(inputs, points, func(x []float64) []float64 { return []float64{f(x)} }), recipe.Recipe{},
+		fit.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,8 +93,10 @@ func TestDesignedPointsAreNeverHeldOutInLaterRevisions(t *testing.T) {
 			m = train(t, inputs, points, smooth)
 		}
 		held, designed := m.Expansions[0].HeldOut.Points, mark.Find(m.Points)
-		if m.Manifest.Samples != 80 || len(held) != drawn || designed == nil || slices.ContainsFunc(held, func(j int) bool { return designed[j] }) {
-			t.Errorf("%d distinct points, of which %d are held out, want 80 and %d", m.Manifest.Samples, len(held), drawn)
+		if m.Manifest.Samples != 80 || len(held) != drawn || designed == nil ||
+			slices.ContainsFunc(held, func(j int) bool { return designed[j] }) {
+			t.Errorf("%d distinct points, of which %d are held out, want 80 and %d", m.Manifest.Samples, len(held),
+				drawn)
 		}
 	}
 }
@@ -114,7 +118,8 @@ func TestSuggestedPointsBeatRandomOnes(t *testing.T) {
 	for range 5 {
 		start := modeltest.Draw(rng, inputs, 40)
 		suggested := next(t, train(t, inputs, start, f), 30).Points
-		ratios = append(ratios, errorWith(stack(start, modeltest.Draw(rng, inputs, 30)))/errorWith(stack(start, suggested)))
+		ratios = append(ratios,
+			errorWith(stack(start, modeltest.Draw(rng, inputs, 30)))/errorWith(stack(start, suggested)))
 	}
 	if ratio := stat.GeometricMean(ratios, nil); !(ratio >= 1.2) {
 		t.Errorf("the errors of random points over those of suggested ones are %.2f", ratios)
@@ -136,7 +141,9 @@ func TestWhereTheShareCannotBeKept(t *testing.T) {
 		"depend on each other": {train(t, undeclared(inputs), tied, f), 0},
 		"finely enough":        {train(t, undeclared(inputs), levels, f), 12},
 		"no error bound":       {train(t, inputs, modeltest.Draw(rng, inputs, 10), f), 12},
-		"No output varies":     {train(t, inputs, modeltest.Draw(rng, inputs, 30), func([]float64) float64 { return 1 }), 12},
+		"No output varies": {train(t, inputs, modeltest.Draw(rng, inputs, 30), func([]float64) float64 {
+			return 1
+		}), 12},
 	} {
 		s := next(t, c.model, 12)
 		if s.Drawn != c.drawn || !strings.Contains(s.Note, note) {
@@ -206,7 +213,8 @@ func TestPointsKeepLevelsCountsAndCorrelations(t *testing.T) {
 	declared := recipe.Samples{
 		Inputs: []recipe.Input{
 			{Name: "a", Law: unit}, {Name: "b", Law: unit},
-			{Name: "material", Law: recipe.Law{Categorical: &recipe.Categorical{Levels: []recipe.Level{"steel", "brass", "oak"}}}},
+			{Name: "material", Law: recipe.Law{Categorical: &recipe.Categorical{Levels: []recipe.Level{"steel", "brass",
+				"oak"}}}},
 			{Name: "fins", Law: recipe.Law{Integer: &recipe.Integer{Min: 2, Max: 40}}},
 			{Name: "cells", Law: recipe.Law{Integer: &recipe.Integer{Min: 1000, Max: 9000}}},
 		},
@@ -230,7 +238,8 @@ func TestPointsKeepLevelsCountsAndCorrelations(t *testing.T) {
 			t.Errorf("a and b have a correlation of %.2f", r)
 		}
 		for _, x := range rowsOf(s.Points) {
-			if !s.Inputs[2].IsLevel(x[2]) || x[3] != math.Round(x[3]) || x[3] < 2 || x[3] > 40 || x[4] != math.Round(x[4]) {
+			if !s.Inputs[2].IsLevel(x[2]) || x[3] != math.Round(x[3]) || x[3] < 2 || x[3] > 40 ||
+				x[4] != math.Round(x[4]) {
 				t.Errorf("the point %v cannot be run", x)
 			}
 		}
@@ -269,7 +278,8 @@ func TestBadRequestsAreRefused(t *testing.T) {
 	m := modeltest.New(modeltest.Uniform(1))
 	errorOf := func(_ *Suggestion, err error) error { return err }
 	for want, err := range map[string]error{
-		"is a pattern":        errorOf(First(recipe.Samples{Inputs: []recipe.Input{{Name: "x*", Law: m.Manifest.Inputs[0].Law}}}, 5, 0)),
+		"is a pattern": errorOf(First(recipe.Samples{Inputs: []recipe.Input{{Name: "x*",
+			Law: m.Manifest.Inputs[0].Law}}}, 5, 0)),
 		"has no distribution": errorOf(First(recipe.Samples{Inputs: []recipe.Input{{Name: "x"}}}, 5, 0)),
 		"the count":           errorOf(ask(t, m, Options{}, MaxCount+1, 0)),
 		"random share":        errorOf(ask(t, m, Options{}, 1, 25)),
