@@ -1,5 +1,5 @@
 // Command python times the Python package beside the command and Go, on one model of the borehole. Run it from the
-// top of the checkout, after `make test-python`, with the python of hack/tools/python.txt on PATH.
+// top of the checkout, with a python that has NumPy on PATH.
 package main
 
 import (
@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 
 	"example.com/surrogate-operator/bench/internal/measure"
 	"example.com/surrogate-operator/model"
@@ -21,17 +22,25 @@ func main() {
 }
 
 func run() error {
-	dir, err := os.MkdirTemp("", "model")
+	dir, err := os.MkdirTemp("", "python")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	python := exec.Command("python", "bench/python/times.py", dir)
-	python.Env, python.Stdout, python.Stderr = append(os.Environ(), "PYTHONPATH=python/src"), os.Stdout, os.Stderr
+	// The package finds its program beside it.
+	pkg, fitted := filepath.Join(dir, "surrogate_operator"), filepath.Join(dir, "model")
+	if err := os.CopyFS(pkg, os.DirFS("python/src/surrogate_operator")); err != nil {
+		return err
+	}
+	if err := measure.Build(pkg, "cmd/surrogate"); err != nil {
+		return err
+	}
+	python := exec.Command("python", "bench/python/times.py", fitted)
+	python.Env, python.Stdout, python.Stderr = append(os.Environ(), "PYTHONPATH="+dir), os.Stdout, os.Stderr
 	if err := python.Run(); err != nil {
 		return err
 	}
-	m, err := model.Load(dir)
+	m, err := model.Load(fitted)
 	if err != nil {
 		return err
 	}
