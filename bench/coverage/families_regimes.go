@@ -26,6 +26,13 @@ var regimeFamilies = []family{
 	{"switching regimes, 20 to 120 samples", func(r *rand.Rand) (synthetic.Problem, int) {
 		return regimes(r, between(r, 1, 4)), between(r, 20, 120)
 	}},
+	{"smooth waves", func(r *rand.Rand) (synthetic.Problem, int) {
+		d := between(r, 1, 3)
+		p, frequency, k, phase := smoothIn(r, d), 2+6*r.Float64(), r.IntN(d), 2*math.Pi*r.Float64()
+		f := p.Function
+		p.Function = func(x []float64) []float64 { return []float64{f(x)[0] + math.Sin(frequency*x[k]+phase)} }
+		return p, between(r, 25, 120)
+	}},
 	{"singularities", func(r *rand.Rand) (synthetic.Problem, int) {
 		return singular(r, between(r, 2, 5)), between(r, 30, 250)
 	}},

@@ -27,10 +27,19 @@ func TestTheBoundHoldsWhereAnOutputIsSingularAtTheEndOfARange(t *testing.T) {
 }
 
 func TestASmoothOutputPaysNothingForTheEndsOfItsRanges(t *testing.T) {
-	p := synthetic.Scalar(2, func(x []float64) float64 { return math.Exp(x[0]/2) + x[1]*x[1]*x[0] })
-	for seed := range uint64(5) {
-		if bound := *mustTrain(t, p.Sample(100, seed), recipe.Recipe{}).Manifest.Error.Bound; bound > 1e-7 {
-			t.Errorf("seed %d: the bound is %g", seed, bound)
+	for name, c := range map[string]struct {
+		f    func(x []float64) float64
+		most float64
+	}{
+		"slow":       {func(x []float64) float64 { return math.Exp(x[0]/2) + x[1]*x[1]*x[0] }, 1e-7},
+		"a wave":     {func(x []float64) float64 { return math.Sin(4*x[0]) + x[1]*x[1] }, 1e-5},
+		"on a limit": {func(x []float64) float64 { return max(0, x[0]+x[1]) }, 1e-7},
+	} {
+		for seed := range uint64(5) {
+			m := mustTrain(t, synthetic.Scalar(2, c.f).Sample(100, seed), recipe.Recipe{})
+			if bound := *m.Manifest.Error.Bound; bound > c.most {
+				t.Errorf("%s, seed %d: the bound is %g", name, seed, bound)
+			}
 		}
 	}
 }
