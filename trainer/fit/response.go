@@ -180,9 +180,10 @@ func (r *response) drawn() []int {
 	return slices.DeleteFunc(method.All(len(r.points)), func(i int) bool { return r.designed[i] })
 }
 
+// measureSpread takes the drawn samples alone, unless they are few or show none of what the others do.
 func (r *response) measureSpread() float64 {
 	indices := r.drawn()
-	if len(indices) < bound.MinDraws {
+	if len(indices) < bound.MinDraws || method.Standardize(method.Rows(r.values, indices)).Scale == 0 {
 		indices = method.All(len(r.points))
 	}
 	mean := method.Standardize(method.Rows(r.values, indices)).Center

@@ -6,9 +6,12 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/mat"
+
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/samples"
 	"example.com/surrogate-operator/internal/synthetic"
+	"example.com/surrogate-operator/model/mark"
 	"example.com/surrogate-operator/trainer/method"
 )
 
@@ -55,5 +58,22 @@ func TestVariationThatTheNormIgnoresIsNoted(t *testing.T) {
 		if m := mustTrain(t, set, recipe.Recipe{}); hasNote(m, "NullSpace") != want {
 			t.Errorf("level %g: %v", level, m.Manifest.Data.Notes)
 		}
+	}
+}
+
+func TestAnOutputThatVariesOnlyAtDesignedPointsIsNotConstant(t *testing.T) {
+	p := synthetic.Scalar(3, func(x []float64) float64 { return max(x[0]-0.9, 0) })
+	p.Arrange = func(points *mat.Dense, i int) {
+		x := points.RawRowView(i)
+		if x[0] *= 0.9; i >= 30 {
+			x[0] = 0.95 + x[0]/20
+			for k := range x {
+				x[k], _ = mark.Snap(x[k], 2, -1, 1)
+			}
+		}
+	}
+	o := mustTrain(t, p.Sample(45, 1), recipe.Recipe{}).Manifest.Outputs[0]
+	if o.HeldOut != 30 || o.Constant || *o.Error.Bound == 0 {
+		t.Errorf("%d tests, constant: %t, and a bound of %g", o.HeldOut, o.Constant, *o.Error.Bound)
 	}
 }
