@@ -1,5 +1,5 @@
 // Package mark tells the points that were designed from those that were drawn
-// from the inputs' law. Only the latter say how wrong a model is under that law.
+// from the inputs' distribution. Only the latter say how wrong a model is under it.
 //
 // The mark is in the values themselves, so that it needs no record. Each value
 // of a designed point is a short decimal, and its significant digits pass a
@@ -32,7 +32,7 @@ const (
 	rowChance = 1e-5
 	// The marked rows are taken for designed if chance would give as many less often than this.
 	setChance = 1e-3
-	// A column with fewer distinct values, each there twice on average, holds levels. Those cannot be marked.
+	// A column with fewer distinct values, each there twice on average, holds levels, unless many are marked.
 	leastValues = 33
 	// Find reads no more than this many columns, which is evidence enough.
 	mostColumns = 32
@@ -147,11 +147,23 @@ func continuousColumns(points *mat.Dense) []column {
 			x := points.At(j, i)
 			seen[x], low, high, whole = true, min(low, x), max(high, x), whole && x == math.Trunc(x)
 		}
-		if rounded := whole && high-low < shortRange; len(seen) >= enough && !rounded {
-			columns = append(columns, column{index: i, single: high-low > 1e-3*math.Abs(high)})
+		c, rounded := column{index: i, single: high-low > 1e-3*math.Abs(high)}, whole && high-low < shortRange
+		if !rounded && (len(seen) >= enough || c.bearsMarks(seen)) {
+			columns = append(columns, c)
 		}
 	}
 	return columns
+}
+
+// bearsMarks reports whether more of some values are marked than chance explains, as when points are added to a grid.
+func (c column) bearsMarks(values map[float64]bool) bool {
+	count := 0
+	for x := range values {
+		if _, marked := c.read(x); marked {
+			count++
+		}
+	}
+	return chance(count, len(values)) < setChance
 }
 
 // read reports whether x is a short decimal, and whether it is marked.

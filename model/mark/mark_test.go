@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -118,5 +119,20 @@ func TestTheCheckNeverChanges(t *testing.T) {
 		if got, _ := Snap(x, 2, -1, 1); got != want {
 			t.Errorf("Snap(%v) = %v, want %v", x, got, want)
 		}
+	}
+}
+
+func TestDesignedPointsAreFoundBesideAGrid(t *testing.T) {
+	const side, added = 7, 12
+	random, points := rand.New(rand.NewPCG(3, 3)), mat.NewDense(side*side+added, 2, nil)
+	points.Apply(func(j, i int, _ float64) float64 {
+		if j < side*side {
+			return float64([]int{j / side, j % side}[i]) / (side - 1)
+		}
+		x, _ := Snap(random.Float64(), 1, 0, 1)
+		return x
+	}, points)
+	if first := slices.Index(Find(points), true); first != side*side || Drawn(points).RawMatrix().Rows != side*side {
+		t.Errorf("the first designed row is %d, and %d are drawn", first, Drawn(points).RawMatrix().Rows)
 	}
 }
