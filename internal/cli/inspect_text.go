@@ -151,7 +151,7 @@ func (o inspectedOutput) printMoments(p *Page) {
 	}
 	p.Row("  Variance:", withError(o.Variance, o.VarianceError, o.Variance))
 	if parts := o.MeanParts; parts.Distribution > max(parts.Model, parts.Sampling) {
-		remedy := "estimating the inputs' distributions; declare them with --bounds or in a SampleSet"
+		remedy := "estimating the inputs' distributions; add runs, or declare them with --bounds or in a SampleSet"
 		if o.Method == analysis.Points {
 			remedy = "the points being only a sample; give more points"
 		}
