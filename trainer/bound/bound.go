@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// MinDraws is the fewest independent draws from which a bound is given.
-const MinDraws = 20
+// MinGroups is the fewest independent groups of runs from which a bound is given.
+const MinGroups = 20
 
 // Estimate returns the root-mean-square error.
 func Estimate(squares []float64) float64 { return math.Sqrt(stat.Mean(squares, nil)) }

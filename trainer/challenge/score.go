@@ -65,9 +65,9 @@ func judge(output manifest.Output, squares []float64) Scored {
 	claimed := output.Error
 	e := manifest.Error{Confidence: claimed.Confidence, Spread: claimed.Spread}
 	e.Estimate = over(bound.Estimate(squares), e.Spread)
-	if len(squares) < bound.MinDraws {
+	if len(squares) < bound.MinGroups {
 		e.Withheld = fmt.Sprintf("an error bound needs %d distinct samples, and there are %d",
-			bound.MinDraws, len(squares))
+			bound.MinGroups, len(squares))
 	} else {
 		e.Bound = over(bound.Upper(squares, e.Confidence), e.Spread)
 	}

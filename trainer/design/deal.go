@@ -8,9 +8,6 @@ import (
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// MinUnits is the fewest independent tests from which a bound is given.
-const MinUnits = bound.MinDraws
-
 const (
 	// There are more folds than usual only where so few could not hold out every level.
 	usualFolds, mostFolds = 5, 10
@@ -50,18 +47,18 @@ func (d *Design) Deal(points []int) Dealing {
 		return t.testable[i] && !slices.ContainsFunc(d.factors, shared)
 	})
 	dealt := Dealing{Units: t.groupings[0].groups}
-	if len(d.factors) == 0 || distinct(method.Pick(dealt.Units, fresh)) >= MinUnits {
+	if len(d.factors) == 0 || distinct(method.Pick(dealt.Units, fresh)) >= bound.MinGroups {
 		t = t.testing(fresh)
 		dealt.Folds, dealt.Curve = t.byGroups(), t.curve()
 	} else {
 		dealt.Folds, dealt.Obstacle = t.byLevels(d.factors)
 		// Where only one input has levels, and they are many, the errors at each go together.
 		if codes := method.Pick(d.factors[0].Codes, points); len(d.factors) == 1 &&
-			distinct(dealt.Units) == len(points) && dealt.units(codes) >= MinUnits {
+			distinct(dealt.Units) == len(points) && dealt.units(codes) >= bound.MinGroups {
 			dealt.Units = codes
 		}
 	}
-	if units := dealt.units(dealt.Units); dealt.Obstacle == nil && units < MinUnits {
+	if units := dealt.units(dealt.Units); dealt.Obstacle == nil && units < bound.MinGroups {
 		dealt.Obstacle = &Obstacle{Kind: FewUnits, Count: units, Points: len(points)}
 	}
 	for _, crossed := range t.groupings[1:] {

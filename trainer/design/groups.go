@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"example.com/surrogate-operator/trainer/bound"
 	"example.com/surrogate-operator/trainer/inputs"
 	"example.com/surrogate-operator/trainer/method"
 )
@@ -53,7 +54,7 @@ func absorb(all []partition, added partition) []partition {
 		for p := range added {
 			both.join(p, added.find(p))
 		}
-		if left := both.count(); left >= MinUnits || 2*left > min(groups.count(), added.count()) {
+		if left := both.count(); left >= bound.MinGroups || 2*left > min(groups.count(), added.count()) {
 			return absorb(slices.Delete(all, i, i+1), both)
 		}
 	}

@@ -3,6 +3,7 @@ package design
 import (
 	"slices"
 
+	"example.com/surrogate-operator/trainer/bound"
 	"example.com/surrogate-operator/trainer/method"
 )
 
@@ -53,7 +54,7 @@ func (t table) byLevels(factors []factor) ([]Split, *Obstacle) {
 		tests := t.positions(func(i int) bool { return short[i] <= allowed })
 		return distinct(method.Pick(t.groupings[0].groups, tests))
 	}
-	allowed, enough := 0, min(2*MinUnits, units(len(factors)-1))
+	allowed, enough := 0, min(2*bound.MinGroups, units(len(factors)-1))
 	for units(allowed) < enough {
 		allowed++
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"example.com/surrogate-operator/internal/samples"
+	"example.com/surrogate-operator/trainer/bound"
 	"example.com/surrogate-operator/trainer/method"
 )
 
@@ -37,17 +38,17 @@ func (o *Obstacle) String() string {
 	switch {
 	case o.Kind == FewLevels:
 		return fmt.Sprintf("%d levels of %s cannot show the error between them; "+remedy, o.Count,
-			samples.List(o.Inputs), MinUnits)
+			samples.List(o.Inputs), bound.MinGroups)
 	case o.Kind == ManyFactors:
-		return fmt.Sprintf("%d inputs with few levels are too many to test between them; "+remedy, o.Count, MinUnits)
+		return fmt.Sprintf("%d inputs with few levels are too many to test between them; "+remedy, o.Count, bound.MinGroups)
 	case o.Kind == OneAtATime:
 		return fmt.Sprintf("runs that change one input at a time cannot show the error elsewhere; "+
-			"add %d that change all at once", MinUnits)
+			"add %d that change all at once", bound.MinGroups)
 	case o.Count < o.Points:
 		return fmt.Sprintf("an error bound needs %d independent random samples, and the %d distinct points count as %d",
-			MinUnits, o.Points, o.Count)
+			bound.MinGroups, o.Points, o.Count)
 	default:
-		return fmt.Sprintf("an error bound needs %d distinct samples, and there are %d", MinUnits, o.Count)
+		return fmt.Sprintf("an error bound needs %d distinct samples, and there are %d", bound.MinGroups, o.Count)
 	}
 }
 
@@ -93,7 +94,7 @@ func (d *Design) explain() {
 		d.Scope = fmt.Sprintf("There is no bound: %s.", obstacle)
 		if obstacle.Kind == FewUnits && obstacle.Count >= obstacle.Points {
 			// Each output gives its own count, which is lower where runs failed.
-			d.Scope = fmt.Sprintf("There is no bound: it takes %d distinct samples of an output.", MinUnits)
+			d.Scope = fmt.Sprintf("There is no bound: it takes %d distinct samples of an output.", bound.MinGroups)
 		}
 		return
 	}

@@ -79,7 +79,7 @@ func newResponse(d *design.Design, output *samples.Output, others ...[]float64) 
 	if len(r.points) < MinSamples {
 		return nil, fault.Errorf(fault.TooFewSamples,
 			"too few samples: there are %d distinct points; a model needs %d, and an error bound %d",
-			len(r.points), MinSamples, bound.MinDraws)
+			len(r.points), MinSamples, bound.MinGroups)
 	}
 	r.designed = method.Pick(d.Designed, r.points)
 	r.limits = findLimits(r.Limits, rows)
@@ -183,7 +183,7 @@ func (r *response) drawn() []int {
 // measureSpread takes the drawn samples alone, unless they are few or show none of what the others do.
 func (r *response) measureSpread() float64 {
 	indices := r.drawn()
-	if len(indices) < bound.MinDraws || method.Standardize(method.Rows(r.values, indices)).Scale == 0 {
+	if len(indices) < bound.MinGroups || method.Standardize(method.Rows(r.values, indices)).Scale == 0 {
 		indices = method.All(len(r.points))
 	}
 	mean := method.Standardize(method.Rows(r.values, indices)).Center

@@ -25,7 +25,7 @@ func judgeTargets(ctx context.Context, s Situation, o suggest.Options) (v verdic
 	for _, missed := range grade.Missed() {
 		o.Outputs = append(o.Outputs, missed.Name)
 		if missed.Error.Bound == nil {
-			v.needed = max(v.needed, bound.MinDraws-missed.HeldOut, s.Slots+len(s.Pending))
+			v.needed = max(v.needed, bound.MinGroups-missed.HeldOut, s.Slots+len(s.Pending))
 		} else {
 			v.needed = max(v.needed, stride(s.runs(), *missed.Error.Bound, missed.Target))
 		}

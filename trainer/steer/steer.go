@@ -116,7 +116,7 @@ func (s Situation) modelsEveryInput() bool {
 // first spreads points over the inputs, for want of a model. They are as many as a first bound needs.
 func first(s Situation, why string) (Advice, error) {
 	advice := Advice{Progress: "no model yet", Message: why}
-	count := min(max(s.Slots, bound.MinDraws-s.runs()-len(s.Pending)), s.Budget, suggest.MaxCount)
+	count := min(max(s.Slots, bound.MinGroups-s.runs()-len(s.Pending)), s.Budget, suggest.MaxCount)
 	if count <= 0 {
 		return advice, nil
 	}

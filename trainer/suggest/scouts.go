@@ -63,7 +63,7 @@ func scoutCount(inputs int) int { return min(max(6*inputs-4, 0), 24) }
 // leastRuns is the fewest that a probability rests on: a first design, the scouts, and some at the threshold itself.
 // A process that has never been tested there is often surer of it than it should be.
 func (s *space) leastRuns() int {
-	return bound.MinDraws + scoutCount(s.varying()) + 8 + min(s.varying(), 12)
+	return bound.MinGroups + scoutCount(s.varying()) + 8 + min(s.varying(), 12)
 }
 
 // varying counts the inputs that have more than a few levels.
