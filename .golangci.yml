@@ -9,6 +9,7 @@ linters:
     - durationcheck
     - errorlint
     - intrange
+    - lll
     - misspell
     - nilnesserr
     - nolintlint
@@ -17,6 +18,7 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    lll: {line-length: 120, tab-width: 4}
     misspell:
       # The prose is British and Kubernetes' names are American, so no locale is set.
       mode: restricted
@@ -37,6 +39,9 @@ linters:
         - name: superfluous-else
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [lll], path: _test\.go$}
+      - {linters: [lll], source: '^\s*// \+kubebuilder:'}
 formatters:
   enable: [gofmt, goimports]
   settings:

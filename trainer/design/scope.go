@@ -40,7 +40,8 @@ func (o *Obstacle) String() string {
 		return fmt.Sprintf("%d levels of %s cannot show the error between them; "+remedy, o.Count,
 			samples.List(o.Inputs), bound.MinGroups)
 	case o.Kind == ManyFactors:
-		return fmt.Sprintf("%d inputs with few levels are too many to test between them; "+remedy, o.Count, bound.MinGroups)
+		return fmt.Sprintf("%d inputs with few levels are too many to test between them; "+remedy,
+			o.Count, bound.MinGroups)
 	case o.Kind == OneAtATime:
 		return fmt.Sprintf("runs that change one input at a time cannot show the error elsewhere; "+
 			"add %d that change all at once", bound.MinGroups)
