@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -15,6 +16,7 @@ import (
 	"example.com/surrogate-operator/internal/samples"
 	"example.com/surrogate-operator/model"
 	"example.com/surrogate-operator/model/law"
+	"example.com/surrogate-operator/trainer/method"
 )
 
 // Problem is a function of the inputs x1, x2 and so on, with one output f.
@@ -129,4 +131,12 @@ func (p Problem) Error(m *model.Model, count int) float64 {
 		spread = math.Hypot(spread, floats.Distance(y, mean, 2))
 	}
 	return wrong / spread
+}
+
+// WithRows returns the given rows of a set with one output.
+func WithRows(set *samples.Set, rows []int) *samples.Set {
+	other := *set
+	other.Points, other.Outputs = method.Rows(set.Points, rows), slices.Clone(set.Outputs)
+	other.Outputs[0].Values = method.Pick(set.Outputs[0].Values, rows)
+	return &other
 }

@@ -31,13 +31,6 @@ func mustRetrain(t *testing.T, set *samples.Set, r recipe.Recipe, earlier *model
 	return m
 }
 
-func withRows(set *samples.Set, rows []int) *samples.Set {
-	other := *set
-	other.Points, other.Outputs = method.Rows(set.Points, rows), slices.Clone(set.Outputs)
-	other.Outputs[0].Values = method.Pick(set.Outputs[0].Values, rows)
-	return &other
-}
-
 func TestMoreOfTheSameSamplesUpholdTheBound(t *testing.T) {
 	for _, p := range []synthetic.Problem{smooth, synthetic.Rod(4, 16, 1)} {
 		earlier := mustTrain(t, p.Sample(40, 1), recipe.Recipe{})
@@ -55,7 +48,7 @@ func TestANewRegionRefutesTheBound(t *testing.T) {
 	p := synthetic.Scalar(2, func(x []float64) float64 { return math.Sin(x[0]+x[1]) + math.Floor(x[0]/2+0.6) })
 	all := p.Sample(80, 1)
 	known := slices.DeleteFunc(method.All(80), func(i int) bool { return all.Points.At(i, 0) > 0.8 })
-	earlier := mustTrain(t, withRows(all, known), recipe.Recipe{})
+	earlier := mustTrain(t, synthetic.WithRows(all, known), recipe.Recipe{})
 	v := mustRetrain(t, all, recipe.Recipe{}, earlier).Manifest.Challenge.Outputs[0]
 	if !v.Refuted || *v.Earlier.Estimate <= *earlier.Manifest.Error.Bound {
 		t.Errorf("%+v", v)

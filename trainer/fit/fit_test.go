@@ -41,20 +41,12 @@ func mustTrain(t *testing.T, set *samples.Set, r recipe.Recipe) *model.Model {
 	return m
 }
 
-// withRows returns the set's rows in the given order.
-func withRows(set *samples.Set, rows []int) *samples.Set {
-	other := *set
-	other.Points, other.Outputs = method.Rows(set.Points, rows), slices.Clone(set.Outputs)
-	other.Outputs[0].Values = method.Pick(set.Outputs[0].Values, rows)
-	return &other
-}
-
 func TestTheModelDependsOnlyOnTheDistinctSamples(t *testing.T) {
 	set := smooth.Sample(50, 1)
 	want := mustTrain(t, set, recipe.Recipe{})
 	order := rand.New(rand.NewPCG(1, 1)).Perm(50)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
-	got := mustTrain(t, withRows(set, slices.Concat(order, order, order)), recipe.Recipe{})
+	got := mustTrain(t, synthetic.WithRows(set, slices.Concat(order, order, order)), recipe.Recipe{})
 	if !mat.Equal(got.Expansions[0].Coefficients, want.Expansions[0].Coefficients) || !reflect.DeepEqual(got.Manifest.Outputs, want.Manifest.Outputs) {
 		t.Error("shuffling and tripling the rows, on other cores, changed the model")
 	}
@@ -107,7 +99,7 @@ func TestRelatedRowsDoNotShrinkTheBound(t *testing.T) {
 		const seeds = 4
 		ratio := 1.0
 		for seed := range uint64(seeds) {
-			set := withRows(p.Sample(40, seed), slices.Repeat(method.All(40), 4))
+			set := synthetic.WithRows(p.Sample(40, seed), slices.Repeat(method.All(40), 4))
 			for i := range 160 {
 				change(set.Points.RawRowView(i), i/40)
 				set.Outputs[0].Values[i] = []float64{rough(set.Points.RawRowView(i))}
@@ -242,7 +234,7 @@ func TestNoiseIsToldFromApproximation(t *testing.T) {
 	if b := mustTrain(t, set, recipe.Recipe{}).Manifest.Outputs[0].Budget; b.Measurement != 0 || b.Approximation < 0.05 {
 		t.Errorf("with no repeats and nothing declared, all of the error is unexplained: %+v", b)
 	}
-	set = withRows(set, slices.Concat(method.All(300), method.All(100)))
+	set = synthetic.WithRows(set, slices.Concat(method.All(300), method.All(100)))
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := 300; i < 400; i++ {
 		set.Outputs[0].Values[i] = []float64{smooth.Function(set.Points.RawRowView(i))[0] + 0.05*random.NormFloat64()}

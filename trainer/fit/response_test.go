@@ -17,7 +17,7 @@ import (
 
 // replicated returns 20 runs at each of 100 points, with results that are pure noise.
 func replicated(result func(*rand.Rand) float64) *samples.Set {
-	set, random := withRows(smooth.Sample(100, 1), slices.Repeat(method.All(100), 20)), rand.New(rand.NewPCG(1, 1))
+	set, random := synthetic.WithRows(smooth.Sample(100, 1), slices.Repeat(method.All(100), 20)), rand.New(rand.NewPCG(1, 1))
 	for i := range set.Outputs[0].Values {
 		set.Outputs[0].Values[i] = []float64{result(random)}
 	}

@@ -122,7 +122,7 @@ func TestADerivativeTooLargeToSquareIsAbsent(t *testing.T) {
 func TestCopiesOfGradientsChangeNothing(t *testing.T) {
 	set := withGradients(smooth, 25, func(_, _ int, g float64) float64 { return g * (1 + 1e-9) })
 	rows := slices.Repeat(method.All(25), 3)
-	copies := withRows(set, rows)
+	copies := synthetic.WithRows(set, rows)
 	copies.Outputs[0].Gradients = method.Pick(set.Outputs[0].Gradients, rows)
 	want, got := mustTrain(t, set, polynomialAlone), mustTrain(t, copies, polynomialAlone)
 	if !mat.Equal(got.Expansions[0].Coefficients, want.Expansions[0].Coefficients) {
