@@ -19,14 +19,17 @@ RIVALS = {"OpenTURNS": ["openturns"], "Kriging": ["scikit-learn", "smt"]}
 
 
 def run_peer(name: str, draw: Draw) -> float:
-    """Returns a peer's error. That is kept, since it takes minutes on some draws."""
+    """Returns a peer's error, or NaN if it finds no model. That is kept, since it takes minutes on some draws."""
     from peers import PEERS
 
     source = Path(__file__).with_name("peers.py").read_bytes()
     arrays = (draw.points, draw.values, draw.fresh, draw.truth)
     kept = CACHE / hashlib.sha256(b"".join([name.encode(), source, *(a.tobytes() for a in arrays)])).hexdigest()
     if not kept.exists():
-        error = relative_error(PEERS[name](draw.points, draw.values)(draw.fresh), draw.truth)
+        try:
+            error = relative_error(PEERS[name](draw.points, draw.values)(draw.fresh), draw.truth)
+        except RuntimeError:  # OpenTURNS refuses inputs that are linearly dependent.
+            error = np.nan
         CACHE.mkdir(parents=True, exist_ok=True)
         kept.write_text(json.dumps(error))
     return float(json.loads(kept.read_text()))
@@ -71,7 +74,7 @@ def main() -> None:
             if rival == "Release":
                 error = product.run(args.release, draw, *flags).error
             else:
-                error = min(run_peer(peer, draw) for peer in RIVALS[rival])
+                error = np.fmin.reduce([run_peer(peer, draw) for peer in RIVALS[rival]])
             ratios[rival].append(error / ours.error)
         cells = [name, f"{ours.error:.1e}", f"{ours.bound:.1e}"]
         cells += [f"{quality.covered:.0%}", f"{quality.furthest_covered:.0%}", f"{quality.crps_ratio:.3g}"]
@@ -81,7 +84,9 @@ def main() -> None:
     # These ratios are not held within limits, which would hide a deviation that is far too wide.
     print(f"CRPS {np.exp(np.log(crps).mean()):.2f}x")
     for rival, each in ratios.items():
-        print(f"{rival}: {score(each):.2f}x our error, and {min(each):.2f}x at worst")
+        fitted = [ratio for ratio in each if not np.isnan(ratio)]
+        verdict = f": {score(fitted):.2f}x our error, and {min(fitted):.2f}x at worst" if fitted else ""
+        print(f"{rival} fitted {len(fitted)} of {len(each)}{verdict}")
 
 
 if __name__ == "__main__":
