@@ -14,7 +14,8 @@ var calibrationFamilies = []string{
 	"smooth", "20 to 50 samples", "noisy", "with a jump", "heavy-tailed", "normal inputs", "correlated inputs",
 	"declared distributions with tails", "switches and counts", "a kink that 1% to 10% of inputs pass",
 	"tenfold noise in 1% to 10% of runs", "nested sweeps", "factorials", "a step or steep ramp, 20 to 60 samples",
-	"smooth waves", "singularities", suggestedFamily, aimedFamily, batchFamily,
+	"smooth waves", "a faint singularity, at or near an end", "singularities",
+	suggestedFamily, aimedFamily, batchFamily,
 }
 
 // calibrate prints the constants that a quantile regression of the log error gives. The misses gather in the few

@@ -33,6 +33,14 @@ var regimeFamilies = []family{
 		p.Function = func(x []float64) []float64 { return []float64{f(x)[0] + math.Sin(frequency*x[k]+phase)} }
 		return p, between(r, 25, 120)
 	}},
+	{"a faint singularity, at or near an end", func(r *rand.Rand) (synthetic.Problem, int) {
+		d := between(r, 2, 6)
+		p, k, height := smoothIn(r, d), r.IntN(d), math.Pow(10, -3*r.Float64())
+		f, gap := p.Function, float64(r.IntN(2))*math.Pow(10, -0.3-2.5*r.Float64())
+		feature := []func(float64) float64{math.Log, math.Sqrt}[r.IntN(2)]
+		p.Function = func(x []float64) []float64 { return []float64{f(x)[0] + height*feature(1+gap+x[k])} }
+		return p, between(r, 30, 250)
+	}},
 	{"singularities", func(r *rand.Rand) (synthetic.Problem, int) {
 		return singular(r, between(r, 2, 5)), between(r, 30, 250)
 	}},

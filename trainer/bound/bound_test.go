@@ -117,3 +117,9 @@ func TestIntervalCoversFreshResiduals(t *testing.T) {
 		t.Errorf("with few residuals: %g", got)
 	}
 }
+
+func TestNoEdgeOutweighsAnExactFit(t *testing.T) {
+	if got := Calibrated.Bound(Evidence{Squares: make([]float64, 30), Posterior: 1e-13, Edge: 1}, 0.95); got > 1e-10 {
+		t.Errorf("the bound is %g", got)
+	}
+}

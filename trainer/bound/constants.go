@@ -1,4 +1,4 @@
 package bound
 
 // Calibrated is what `go run ./bench/coverage -calibrate` prints, with the real tables that docs/benchmarks.md names.
-var Calibrated = Constants{Posterior: 3.2, Jackknife: 4.4, Edge: 5.1}
+var Calibrated = Constants{Posterior: 3.2, Jackknife: 4.4, Edge: 4.4}

@@ -37,6 +37,8 @@ const (
 	Luck = 40
 	// A freer fit that is so many times further off than all else suggests is itself wrong.
 	outOfProportion = 8
+	// A singularity that costs so many times more than all else suggests would have shown in the samples.
+	mostHidden = 40
 )
 
 // Bound returns an upper confidence limit on the whole fit's root-mean-square error. It adds in quadrature
@@ -63,9 +65,10 @@ func (c Constants) Bound(e Evidence, confidence float64) float64 {
 		untested = e.Jackknife * math.Sqrt(e.Jackknife/(e.Jackknife+estimate))
 	}
 	unseen := floats.Norm([]float64{
-		c.Posterior * e.Posterior, c.Jackknife * untested, c.Edge * e.Edge,
+		c.Posterior * e.Posterior, c.Jackknife * untested,
 		min(e.Check, outOfProportion*math.Hypot(estimate, e.Jackknife)),
 	}, 2)
+	unseen = math.Hypot(unseen, min(c.Edge*e.Edge, mostHidden*math.Hypot(seen, unseen)))
 	return math.Hypot(seen, z/distuv.UnitNormal.Quantile(0.95)*unseen)
 }
 

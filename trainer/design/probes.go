@@ -200,35 +200,3 @@ func (e end) pass(t, gaps, lot float64) float64 {
 		return t
 	}
 }
-
-// Inward returns the probes (columns) that lie between the last of some points and the end of a continuous input's
-// range. For each it returns a step (column) back towards the points, across that gap or the outer part of a wide one.
-func (d *Design) Inward(probes *mat.Dense, points []int) (past []int, steps *mat.Dense) {
-	const longestStep = 0.04 // of the range
-	axes, count := probes.Dims()
-	steps = mat.NewDense(axes, count, nil)
-	moved := make([]bool, count)
-	for k, c := range d.Coordinates {
-		if d.values[c.Input].Discrete {
-			continue
-		}
-		axis, values := &d.Axes[k], method.Pick(d.Standardized.RawRowView(k), points)
-		low, high, v := floats.Min(values), floats.Max(values), &axis.Variable
-		below, above, longest := !axis.OpenBelow(), !axis.OpenAbove(), longestStep*(v.Max-v.Min)
-		for i, t := range probes.RawRowView(k) {
-			switch {
-			case below && t < low:
-				steps.Set(k, i, min(low-min(t, v.Min), longest))
-			case above && t > high:
-				steps.Set(k, i, -min(max(t, v.Max)-high, longest))
-			default:
-				continue
-			}
-			moved[i] = true
-		}
-	}
-	if past = slices.DeleteFunc(method.All(count), func(i int) bool { return !moved[i] }); len(past) == 0 {
-		return nil, nil
-	}
-	return past, method.Columns(steps, past)
-}

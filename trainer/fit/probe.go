@@ -110,50 +110,6 @@ func (s *study) jackknife(k int) float64 {
 	return norm / math.Sqrt(float64(len(s.folds)))
 }
 
-// edge returns the model's change over the gaps between the last samples and the ends of their ranges, in so far as
-// the output looks singular there: every fit then misses the same rise in the gap. The sign of that is a higher
-// difference that is neither far below the first, as a slow function's is, nor as large further in, as a wave's is.
-func (s *study) edge(whole *method.Predictor) float64 {
-	// Differences of this order start at the probes, and at so many steps further in.
-	const order, nearest, furthest = 4, 3, 5
-	// The first difference counts in full where the higher one's excess is this share of it, and falls quickly below.
-	const singular, fall = 0.01, 4
-	probes := s.probePoints(fewestProbes)
-	past, steps := s.design.Inward(probes, s.points)
-	if len(past) == 0 {
-		return 0
-	}
-	points, differences := method.Columns(probes, past), make([]*mat.Dense, furthest+order+1)
-	for j := range differences {
-		differences[j] = s.scoresAt(whole, points)
-		points.Add(points, steps)
-	}
-	size := func(j int) float64 {
-		sizes := make([]float64, probes.RawMatrix().Cols)
-		for n, norm := range method.RowNorms(differences[j]) {
-			sizes[past[n]] = norm
-		}
-		return s.rootMeanSquare(sizes)
-	}
-	var first, inside float64
-	for k := 1; k <= order; k++ {
-		for j := range len(differences) - k {
-			differences[j].Sub(differences[j], differences[j+1])
-		}
-		if k == 1 {
-			first = size(0)
-		}
-	}
-	for j := nearest; j <= furthest; j++ {
-		inside = max(inside, size(j))
-	}
-	excess := max(size(0)-2*inside, 0)
-	if excess >= singular*first {
-		return first
-	}
-	return first * math.Pow(excess/(singular*first), fall)
-}
-
 // confirmed returns the least sum of a fold's error and its distance from the whole fit, whose own error
 // that bounds. It is 0 if no fold is far better than the estimate. One fold's few tests can all miss
 // a jump, so the whole fit must also foresee every sample.

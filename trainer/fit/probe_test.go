@@ -10,6 +10,7 @@ import (
 
 	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/synthetic"
+	"example.com/surrogate-operator/trainer/bound"
 )
 
 // Nearly all of the error lies past the last sample, where the folds agree with the whole fit.
@@ -56,5 +57,17 @@ func TestTheStoredMeansOfRepeatedRunsDoNotDependOnTheirOrder(t *testing.T) {
 	after := mustTrain(t, set, recipe.Recipe{}).Expansions[0].Observed
 	if !floats.Same(before, after) || floats.Count(math.IsNaN, after) != 1 {
 		t.Errorf("the means %v became %v", before, after)
+	}
+}
+
+func TestAFaintSingularityIsNotChargedWithAnotherInputsSlope(t *testing.T) {
+	p := synthetic.Scalar(2, func(x []float64) float64 { return math.Log(1.002+x[0]) + 1e4*x[1] })
+	for seed := range uint64(10) {
+		var edge float64
+		observe := func(e bound.Evidence) { edge = e.Edge }
+		// The logarithm's whole standard deviation is about 1.
+		if _, err := Train(t.Context(), p.Sample(100, seed), recipe.Recipe{}, Options{Observe: observe}); err != nil || edge > 0.5 {
+			t.Errorf("seed %d: the ends count for %g: %v", seed, edge, err)
+		}
 	}
 }
