@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"example.com/surrogate-operator/api/recipe"
 	"example.com/surrogate-operator/internal/synthetic"
 )
 
@@ -43,6 +44,25 @@ var regimeFamilies = []family{
 	}},
 	{"singularities", func(r *rand.Rand) (synthetic.Problem, int) {
 		return singular(r, between(r, 2, 5)), between(r, 30, 250)
+	}},
+	{"a singularity where the density falls to zero", func(r *rand.Rand) (synthetic.Problem, int) {
+		d := between(r, 2, 5)
+		p, w, k, shape := smoothIn(r, d), direction(r, d), r.IntN(d), 2+3*r.Float64()
+		f, power := p.Function, []float64{-0.3, 0, 0.5}[r.IntN(3)]
+		ends := recipe.Interval{Min: -1, Max: 1}
+		p.Law = []recipe.Law{
+			{Beta: &recipe.Beta{Alpha: shape, Beta: 1 + 2*r.Float64(), Interval: ends}},
+			{Triangular: &recipe.Triangular{Mode: r.Float64(), Interval: ends}},
+			{Weibull: &recipe.ShapeScale{Shape: shape, Scale: 1, Location: -1}},
+		}[r.IntN(3)]
+		p.Function = func(x []float64) []float64 {
+			feature := math.Log(1 + x[k])
+			if power != 0 {
+				feature = math.Expm1(power*feature) / power
+			}
+			return []float64{f(x)[0] + feature*(2+floats.Dot(w, x))/2}
+		}
+		return p, between(r, 30, 150)
 	}},
 }
 

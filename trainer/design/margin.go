@@ -1,15 +1,17 @@
 package design
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"example.com/surrogate-operator/model/law"
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// Margin is some of the probes that lie between the last sample and an end of a continuous input's range.
+// Margin is some of the probes that lie between the last sample and an end of a continuous input's distribution.
 type Margin struct {
 	// Points has a column for each, and Steps one that leads back towards the samples along that input alone:
 	// across the gap, or the outer part of a wide one.
@@ -41,8 +43,8 @@ func (d *Design) Margin(probes Probes, points []int, count int) *Margin {
 		if d.values[c.Input].Discrete {
 			continue
 		}
-		axis, values := &d.Axes[k], method.Pick(d.Standardized.RawRowView(k), points)
-		low, high, v := floats.Min(values), floats.Max(values), &axis.Variable
+		v, values := &d.Axes[k].Variable, method.Pick(d.Standardized.RawRowView(k), points)
+		low, high := floats.Min(values), floats.Max(values)
 		// inward returns the length of the step from so far past the last sample, given the gap from that to the end.
 		inward := func(past, gap float64) float64 {
 			if past <= 0 {
@@ -50,11 +52,12 @@ func (d *Design) Margin(probes Probes, points []int, count int) *Margin {
 			}
 			return min(max(past, gap), longestStep*(v.Max-v.Min))
 		}
-		if !axis.OpenBelow() {
-			add(k, 2*k, func(t float64) float64 { return inward(low-t, low-v.Min) })
+		lowest, highest := law.Of(c.Marginal).Support()
+		if end := law.Standardize(c.Marginal, lowest); !math.IsInf(end, 0) {
+			add(k, 2*k, func(t float64) float64 { return inward(low-t, low-end) })
 		}
-		if !axis.OpenAbove() {
-			add(k, 2*k+1, func(t float64) float64 { return -inward(t-high, v.Max-high) })
+		if end := law.Standardize(c.Marginal, highest); !math.IsInf(end, 0) {
+			add(k, 2*k+1, func(t float64) float64 { return -inward(t-high, end-high) })
 		}
 	}
 	if chosen == nil {
