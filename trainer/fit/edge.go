@@ -8,7 +8,7 @@ import (
 	"example.com/surrogate-operator/trainer/method"
 )
 
-// edge returns the model's change over the gaps between the last samples and the ends of their ranges, at the ends
+// edge returns the model's change over the gaps between the last samples and the ends of their distributions,
 // where the output looks singular: every fit then misses the same rise in the gap. The sign of that is a higher
 // difference that is neither far below the first, as a slow function's is, nor as large further in, as a wave's is.
 func (s *study) edge(whole *method.Predictor) (norm float64) {
