@@ -34,7 +34,9 @@ func (r *response) censorable() []bool {
 
 // learn fits a learner to some samples. Those that are censored are inequalities: they are
 // left out, until the fit puts one short of its limit by more than its own error, and than the nearest other run is.
-func (s *study) learn(ctx context.Context, l method.Learner, samples []int, starts []any) (*method.Predictor, error) {
+func (s *study) learn(
+	ctx context.Context, l method.Learner, samples []int, starts func() []any,
+) (*method.Predictor, error) {
 	const rounds = 3
 	var active, spare []int
 	for _, i := range samples {

@@ -16,7 +16,7 @@ func (s *study) edge(whole *method.Predictor) (norm float64) {
 	const order, nearest, furthest = 4, 3, 5
 	// The first difference counts in full where the higher one's excess is this share of it, and falls quickly below.
 	const singular, fall = 0.01, 4
-	m := s.design.Margin(s.probes, s.points, fewestProbes/2)
+	m := s.design.Margin(s.probes(), s.points, fewestProbes/2)
 	if m == nil {
 		return 0
 	}

@@ -40,7 +40,7 @@ type job struct {
 	recipe   recipe.Recipe
 	learners []method.Learner
 	design   *design.Design
-	probes   design.Probes
+	probes   func() design.Probes
 	cheaper  *cheaper
 	origins  []manifest.Origin
 	cores    *semaphore.Weighted
@@ -62,19 +62,23 @@ func Train(ctx context.Context, all *samples.Set, r recipe.Recipe, o Options) (*
 	}
 	j := &job{
 		recipe: r, learners: learners(r), design: described, origins: set.Origins, observe: o.Observe,
-		probes:  described.Probes(probeCount(len(described.Axes))),
 		cores:   semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
 		advance: counter(o.Progress, 2*len(set.Outputs)),
 	}
 	if j.cheaper, err = newCheaper(described, all); err != nil {
 		return nil, err
 	}
-	// The bound is for where the simulator runs.
 	failures, err := learnFailures(ctx, set, described)
 	if err != nil {
 		return nil, err
 	}
-	failure.Exclude(failures, j.probes.Points, j.probes.Weights)
+	j.probes = sync.OnceValue(func() design.Probes {
+		probes := described.Probes(probeCount(len(described.Axes)))
+		// The bound is for where the simulator runs.
+		failure.Exclude(failures, probes.Points, probes.Weights)
+		return probes
+	})
+	go j.probes()
 	studies, err := j.run(ctx, set)
 	if err != nil {
 		return nil, err

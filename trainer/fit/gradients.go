@@ -82,7 +82,7 @@ func (s *study) takeGradients(ctx context.Context, folds []design.Split) error {
 		s.derivatives = derivatives
 		first := *s
 		first.learners = s.learners[:1]
-		if err := first.crossValidate(ctx, folds); err != nil {
+		if err := first.crossValidate(ctx, folds, false); err != nil {
 			return err
 		}
 		errors = append(errors, first.memberError(0, first.folds))

@@ -23,7 +23,7 @@ func (s *study) fitCurve(ctx context.Context, group *errgroup.Group, splits []de
 	k := s.best(s.folds)
 	for n, split := range splits {
 		group.Go(func() error {
-			m, err := s.test(ctx, s.learners[k], split)
+			m, err := s.test(ctx, s.entrants[k].Learner, split)
 			if err == nil {
 				ratio := over(bound.Estimate(s.squares(split.Test, m.predicted)), s.memberError(k, s.folds))
 				curve[len(curve)-1-n] = manifest.CurvePoint{Samples: len(split.Train), Error: *ratio}

@@ -22,28 +22,17 @@ const fewestProbes = 1024
 
 // probePoints returns up to count of them (columns).
 func (j *job) probePoints(count int) *mat.Dense {
-	d, n := j.probes.Points.Dims()
-	return j.probes.Points.Slice(0, d, 0, min(n, count)).(*mat.Dense)
+	d, n := j.probes().Points.Dims()
+	return j.probes().Points.Slice(0, d, 0, min(n, count)).(*mat.Dense)
 }
 
 // rootMeanSquare returns that of sizes at the first probes.
 func (j *job) rootMeanSquare(sizes []float64) float64 {
 	var sum float64
 	for i, size := range sizes {
-		sum += j.probes.Weights[i] * size * size
+		sum += j.probes().Weights[i] * size * size
 	}
-	return math.Sqrt(sum / floats.Sum(j.probes.Weights[:len(sizes)]))
-}
-
-// posteriors returns each whole fit's posterior deviation over the probes, or 0 for one that has none.
-func (s *study) posteriors() []float64 {
-	posteriors := make([]float64, len(s.members))
-	for k, m := range s.members {
-		if m.Posterior != nil {
-			posteriors[k] = s.rootMeanSquare(m.Posterior(s.probePoints(probeCount(s.rank()))))
-		}
-	}
-	return posteriors
+	return math.Sqrt(sum / floats.Sum(j.probes().Weights[:len(sizes)]))
 }
 
 // scoresAt returns a predictor's scores (rows) at some points (columns), within the output's limits.
@@ -73,13 +62,15 @@ func (s *study) probe(whole *method.Predictor, posteriors []float64, estimate fl
 		// No prediction is better than its rounding.
 		Posterior: max(floats.Dot(s.weights, posteriors), 1e-13*s.spread),
 		Designed:  1 - float64(len(s.drawn()))/float64(len(s.points)),
-		Deviation: s.testedDeviation(),
-		Edge:      s.edge(whole),
 	}
+	var parts sync.WaitGroup
+	parts.Go(func() { e.Deviation = s.testedDeviation() })
+	parts.Go(func() { e.Edge = s.edge(whole) })
 	// A member with no posterior, or one that leaves out what its fixed terms lack, is judged by its folds.
+	jackknives := make([]float64, len(s.members))
 	for k, m := range s.members {
 		if s.weights[k] > 0 && !m.IsConstant() && (m.Posterior == nil || m.Check != nil) {
-			e.Jackknife += s.weights[k] * s.jackknife(k)
+			parts.Go(func() { jackknives[k] = s.weights[k] * s.jackknife(k) })
 		}
 	}
 	if whole.Check != nil {
@@ -88,6 +79,8 @@ func (s *study) probe(whole *method.Predictor, posteriors []float64, estimate fl
 	if whole.Expansion.Blend == nil && whole.LeaveOneOut > 0 {
 		e.Confirmed = s.confirmed(whole, estimate)
 	}
+	parts.Wait()
+	e.Jackknife = floats.Sum(jackknives)
 	return e
 }
 

@@ -75,9 +75,9 @@ func (j *job) runsAt(r *response, samples []int) method.Runs {
 }
 
 // learn fits a learner to the given samples, on one of the job's cores.
-// Starts are nil for all but the fit that is kept.
+// Only the fit that is kept has starts. It gives up its core while it waits for them.
 func (j *job) learn(
-	ctx context.Context, l method.Learner, r *response, samples []int, starts []any,
+	ctx context.Context, l method.Learner, r *response, samples []int, starts func() []any,
 ) (*method.Predictor, error) {
 	return j.onCore(ctx, func() (*method.Predictor, error) {
 		p, err := j.problem(r, samples)
@@ -87,7 +87,14 @@ func (j *job) learn(
 		if p.Scaling.Scale == 0 {
 			l = mean
 		}
-		p.Final, p.Starts = starts != nil, starts
+		if p.Final = starts != nil; p.Final {
+			p.Starts = func() []any {
+				j.cores.Release(1)
+				// With no deadline, this cannot fail.
+				defer func() { _ = j.cores.Acquire(context.WithoutCancel(ctx), 1) }()
+				return starts()
+			}
+		}
 		return l.Learn(ctx, p)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/mat"
@@ -19,8 +20,11 @@ import (
 type study struct {
 	*job
 	*response
-	// learners are those of the job that are still in the running.
+	// learners are those that are tried, and entrants those that the cross-validation left in.
 	learners []method.Learner
+	entrants []*entrant
+	// wholes counts the fits to all samples that began during the cross-validation.
+	wholes *sync.WaitGroup
 	// folds is nil where no fits to part of the samples could be made.
 	folds []*fold
 	// units numbers the independent unit of each sample.
@@ -42,6 +46,10 @@ type study struct {
 func (j *job) study(ctx context.Context, r *response) (*study, error) {
 	dealt := j.design.Deal(r.points)
 	s := &study{job: j, response: r, learners: j.learners, units: dealt.Units, scattered: dealt.Scattered()}
+	s.wholes = new(sync.WaitGroup)
+	defer s.wholes.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	s.output = manifest.Output{
 		Name: r.Name, Width: len(r.Columns), Samples: len(r.points), LeftOut: r.leftOut,
 		Constant: r.spread == 0, Limits: r.limits,
@@ -72,12 +80,11 @@ func (j *job) study(ctx context.Context, r *response) (*study, error) {
 	j.advance()
 
 	group, fitting := errgroup.WithContext(ctx)
-	s.fitWhole(fitting, group)
+	posteriors := s.fitWhole(group)
 	curve := s.fitCurve(fitting, group, dealt.Curve)
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	posteriors := s.posteriors()
 	s.weigh(posteriors)
 	if err := s.conclude(ctx, posteriors, curve); err != nil {
 		return nil, err
@@ -89,7 +96,7 @@ func (j *job) study(ctx context.Context, r *response) (*study, error) {
 // release frees all that a concluded study has for each sample, but its expansion.
 // Processes that are centred on all of the design's points share the given copy of them.
 func (s *study) release(centres *mat.Dense) {
-	s.folds, s.members, s.units, s.censored, s.sweeps = nil, nil, nil, nil, nil
+	s.entrants, s.folds, s.members, s.units, s.censored, s.sweeps = nil, nil, nil, nil, nil, nil
 	s.points, s.designed, s.values, s.runs, s.first, s.others, s.derivatives = nil, nil, nil, nil, nil, nil, nil
 	share := func(p *model.Process) {
 		if mat.Equal(p.Centres, centres) {
@@ -104,19 +111,19 @@ func (s *study) release(centres *mat.Dense) {
 	}
 }
 
-// fitWhole starts the fit to all samples of each learner.
-func (s *study) fitWhole(ctx context.Context, group *errgroup.Group) {
-	s.members = make([]*method.Predictor, len(s.learners))
-	for k, l := range s.learners {
-		starts := []any{}
-		for _, f := range s.folds {
-			starts = append(starts, f.members[k].Start)
-		}
+// fitWhole has the group set each entrant's fit to all samples, and its posterior deviation over the probes.
+// That stays 0 for a fit that has none.
+func (s *study) fitWhole(group *errgroup.Group) (posteriors []float64) {
+	s.members, posteriors = make([]*method.Predictor, len(s.entrants)), make([]float64, len(s.entrants))
+	for k, e := range s.entrants {
 		group.Go(func() (err error) {
-			s.members[k], err = s.learn(ctx, l, method.All(len(s.points)), starts)
+			if s.members[k], err = e.whole(); err == nil && s.members[k].Posterior != nil {
+				posteriors[k] = s.rootMeanSquare(s.members[k].Posterior(s.probePoints(probeCount(s.rank()))))
+			}
 			return err
 		})
 	}
+	return posteriors
 }
 
 // conclude turns the fits into the output's expansion and its part of the manifest.
@@ -124,9 +131,9 @@ func (s *study) conclude(ctx context.Context, posteriors []float64, curve []mani
 	whole := blend.Combine(s.members, s.weights)
 	s.expansion, s.output.Fit, s.output.Network = whole.Expansion, whole.Fit, whole.Network
 	s.output.Terms, s.output.Fit.Method = len(whole.Expansion.Terms), s.recipe.Method()
-	for k := 0; len(s.job.learners) > 1 && s.folds != nil && k < len(s.learners); k++ {
+	for k := 0; len(s.job.learners) > 1 && s.folds != nil && k < len(s.entrants); k++ {
 		s.output.Fit.Members = append(s.output.Fit.Members, manifest.Member{
-			Name: s.learners[k].Name, Weight: s.weights[k], Error: *over(s.memberError(k, s.folds), s.spread),
+			Name: s.entrants[k].Name, Weight: s.weights[k], Error: *over(s.memberError(k, s.folds), s.spread),
 		})
 	}
 	budget := whole.Budget

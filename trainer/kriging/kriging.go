@@ -22,9 +22,10 @@ import (
 func Learners() []method.Learner {
 	learn := func(radial bool) func(context.Context, *method.Problem) (*method.Predictor, error) {
 		return func(ctx context.Context, p *method.Problem) (*method.Predictor, error) {
+			starts := method.Starts[*hypothesis](p)
 			l := newLearner(ctx, p, radial)
 			defer l.release()
-			h := l.best(method.Starts[*hypothesis](p))
+			h := l.best(starts)
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}

@@ -59,8 +59,11 @@ func Constant(value []float64) *Predictor {
 
 // Starts returns those of the problem's starts that have the given type.
 func Starts[T any](p *Problem) []T {
+	if p.Starts == nil {
+		return nil
+	}
 	var starts []T
-	for _, start := range p.Starts {
+	for _, start := range p.Starts() {
 		if own, ok := start.(T); ok {
 			starts = append(starts, own)
 		}

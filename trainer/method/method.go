@@ -50,10 +50,11 @@ type Problem struct {
 	// Scaling maps the output to Values, and Unit is the size in the user's units of a unit change in them.
 	Scaling Scaling
 	Unit    float64
-	// Final says that the predictor is to be kept, and so needs its Posterior. Starts are then those of the learner's
-	// predictors for parts of the same samples. A search can end in a poor optimum that one of them avoids.
-	Final  bool
-	Starts []any
+	// Final says that the predictor is to be kept, and so needs its Posterior.
+	Final bool
+	// Starts, if present, waits for the learner's predictors for parts of the same samples, and returns their starts.
+	// A search can end in a poor optimum that one of them avoids.
+	Starts func() []any
 }
 
 // At returns the problem of the points with the given indices, which ascend, under the same scaling.
