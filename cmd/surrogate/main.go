@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"example.com/surrogate-operator/internal/cli"
+	_ "example.com/surrogate-operator/internal/heap"
 	_ "example.com/surrogate-operator/internal/kernel/fastblas"
 )
 
