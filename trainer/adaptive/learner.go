@@ -49,6 +49,7 @@ type learner struct {
 type scratch struct {
 	features, inverse, spare, cofactors kernel.Buffer
 	pool                                []candidate
+	covariates                          covariates
 	known                               keys
 	order                               []int64
 	term                                kernel.Buffer
@@ -205,11 +206,10 @@ func (l *learner) round(shaping bool) {
 // covariates, and then lets each term depart from what its covariates predict.
 func (l *learner) learnVariances(all []statistics) {
 	var diagonal []float64
+	l.scratch.covariates.reset(l.prior, l.pool)
 	for range 2 {
-		diagonal = l.prior.regress(l.pool, weigh(l.pool, all, &l.scratch.spare))
-		for j := range l.pool {
-			l.pool[j].predicted = combine(l.pool[j].covariates, l.prior.effects)
-		}
+		diagonal = l.prior.regress(&l.scratch.covariates, weigh(l.pool, all, &l.scratch.spare))
+		l.predictVariances()
 	}
 	l.prior.loosen(diagonal)
 	const temper = 0.7
@@ -218,5 +218,14 @@ func (l *learner) learnVariances(all []statistics) {
 	for j, logarithm := range multiples {
 		// All terms move at once, each as if the others stood still, so each goes only part of the way.
 		l.pool[j].excess = temper * logarithm
+	}
+}
+
+// predictVariances applies the effects to the covariates, which must be the pool's.
+func (l *learner) predictVariances() {
+	x, predicted := &l.scratch.covariates, l.scratch.spare.Vector(len(l.pool))
+	x.predict(predicted, l.prior.effects, x.links)
+	for j := range l.pool {
+		l.pool[j].predicted = predicted[j]
 	}
 }

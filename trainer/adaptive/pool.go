@@ -14,9 +14,8 @@ import (
 
 // candidate is a term of the index set, other than the constant.
 type candidate struct {
-	term       basis.Term
-	key        uint64
-	covariates []covariate
+	term basis.Term
+	key  uint64
 	// The log variance of the coefficient is predicted by the covariates, plus the term's own excess.
 	predicted, excess float64
 	// coefficient and determined are from the last fit; coefficient is that of the first mode.
@@ -63,9 +62,6 @@ func (s *keys) add(key uint64) bool {
 
 // keyOf hashes a factor. A term's key is the sum over its factors; a collision would only cost a candidate.
 func keyOf(variable, degree int) uint64 {
-	if degree == 0 {
-		return 0
-	}
 	z := uint64(variable<<8|degree) * 0x9e3779b97f4a7c15
 	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb
@@ -105,7 +101,7 @@ func (l *learner) floor() float64 {
 // The full hyperbolic cross is never built.
 func (l *learner) grow(budget int) {
 	l.keep(budget)
-	g := growth{learner: l, known: &l.scratch.known, threshold: l.floor(), covariates: make([]covariate, 0, 64)}
+	g := growth{learner: l, known: &l.scratch.known, threshold: l.floor()}
 	clear(g.known.slots)
 	g.known.count = 0
 	if len(l.pool) == budget {
@@ -123,12 +119,6 @@ func (l *learner) grow(budget int) {
 		g.extend(&l.pool[rank], variables[:min(len(variables), max(6, 8*parents/(rank+1)))])
 	}
 	l.keep(budget)
-	for j := range l.pool {
-		if c := &l.pool[j]; c.covariates == nil {
-			g.covariates = l.prior.covariates(g.covariates[:0], c.term, true)
-			c.covariates = slices.Clone(g.covariates)
-		}
-	}
 }
 
 // growth is the state of one call of grow.
@@ -137,16 +127,19 @@ type growth struct {
 	known *keys
 	// threshold is the log variance that a new term must pass.
 	threshold float64
+	// factors is the memory of the new terms.
+	factors []basis.Factor
 	// Scratch space.
-	term       basis.Term
-	covariates []covariate
-	weighted   []float64
+	rest     basis.Term
+	weighted []float64
 }
 
 // extend raises the parent in its own variables and in the given ones.
 func (g *growth) extend(parent *candidate, variables []int) {
-	for _, f := range parent.term {
-		g.raise(parent, f.Variable, nil)
+	for i, f := range parent.term {
+		g.rest = append(append(g.rest[:0], parent.term[:i]...), parent.term[i+1:]...)
+		rest := g.prior.stem(g.rest)
+		g.raise(&rest, parent.key-keyOf(f.Variable, f.Degree), f, nil)
 	}
 	var screen []float64
 	if g.screening != nil && (parent.term == nil || len(parent.term) == 1 && parent.determined > 0.5) {
@@ -156,8 +149,11 @@ func (g *growth) extend(parent *candidate, variables []int) {
 		}
 		screen = g.weighted
 	}
+	whole := g.prior.stem(parent.term)
 	for _, k := range variables {
-		g.raise(parent, k, screen)
+		if !slices.ContainsFunc(parent.term, func(f basis.Factor) bool { return f.Variable == k }) {
+			g.raise(&whole, parent.key, basis.Factor{Variable: k}, screen)
+		}
 	}
 }
 
@@ -173,34 +169,43 @@ func (g *growth) explains(screen, factor []float64) bool {
 	return square(floats.Sum(products)) > clearSignal*kernel.Dot(products, products)
 }
 
-// raise considers the parent's neighbours in one variable. A neighbour that the
+// raise considers a stem, which has the given key, times the next two degrees of a factor. A term that the
 // prior would turn away is still admitted if there is a screen, and it clearly explains the residual.
-func (g *growth) raise(parent *candidate, k int, screen []float64) {
+func (g *growth) raise(s *stem, key uint64, f basis.Factor, screen []float64) {
 	// The head start is in log variance.
 	const headStart = 4
-	at, degree, rest := 0, 0, parent.term
-	for ; len(rest) > 0 && rest[0].Variable < k; rest = rest[1:] {
-		at++
-	}
-	if len(rest) > 0 && rest[0].Variable == k {
-		degree, rest = rest[0].Degree, rest[1:]
-	}
-	for n := degree + 1; n <= min(degree+2, g.variables[k].Family.Degree()); n++ {
-		key := parent.key - keyOf(k, degree) + keyOf(k, n)
-		if !g.known.add(key) {
+	for last := min(f.Degree+2, g.variables[f.Variable].Family.Degree()); f.Degree < last; {
+		f.Degree++
+		predicted, excess := g.prior.predict(s, f), 0.0
+		if predicted <= g.threshold && screen == nil {
 			continue
 		}
-		factor := basis.Factor{Variable: k, Degree: n}
-		g.term = append(append(append(g.term[:0], parent.term[:at]...), factor), rest...)
-		g.covariates = g.prior.covariates(g.covariates[:0], g.term, false)
-		c := candidate{key: key, predicted: combine(g.covariates, g.prior.effects)}
-		if c.predicted <= g.threshold {
-			if screen == nil || degree > 0 || !g.explains(screen, g.scratch.table.Factor(factor)) {
+		own := key + keyOf(f.Variable, f.Degree)
+		if !g.known.add(own) {
+			continue
+		}
+		if predicted <= g.threshold {
+			if !g.explains(screen, g.scratch.table.Factor(f)) {
 				continue
 			}
-			c.excess = g.threshold + headStart - c.predicted
+			excess = g.threshold + headStart - predicted
 		}
-		c.term = slices.Clone(g.term)
-		g.pool = append(g.pool, c)
+		g.pool = append(g.pool, candidate{term: g.product(s.term, f), key: own, predicted: predicted, excess: excess})
 	}
+}
+
+// product returns a new term. Most are soon dropped, so they are allocated many at a time.
+func (g *growth) product(term basis.Term, f basis.Factor) basis.Term {
+	const batch = 256
+	size, at := len(term)+1, 0
+	if len(g.factors) < size {
+		g.factors = make([]basis.Factor, max(size, batch))
+	}
+	product := g.factors[:size:size]
+	for g.factors = g.factors[size:]; at < len(term) && term[at].Variable < f.Variable; at++ {
+		product[at] = term[at]
+	}
+	product[at] = f
+	copy(product[at+1:], term[at:])
+	return product
 }

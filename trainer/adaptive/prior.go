@@ -6,30 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"example.com/surrogate-operator/internal/kernel"
 	"example.com/surrogate-operator/model/basis"
-)
-
-// The covariates of a term's shape.
-const (
-	level        = iota // 1
-	interactions        // factors past the first
-	curvature           // degrees past the first, over all factors
-	multinomial         // log of the multinomial coefficient of the degrees
-	factorials          // log of the product of their factorials
-	mixed               // 1 for more than one factor
-	onRidge             // 1 for a ridge variable times an input
-	offRidge            // 1 for a nonlinear term of inputs alone, once there is a ridge variable
-	shapeCovariates
-)
-
-// The covariates of each variable in a term.
-const (
-	importance = iota // 1, and a little more for each further degree
-	decay             // degrees past the first
-	nonlinear         // 1 past the first degree
-	interacts         // 1 in a mixed term
-	even              // 1 for an even degree
-	variableCovariates
 )
 
 // How far each effect is expected to lie from its guess, in log variance.
@@ -49,12 +27,6 @@ type prior struct {
 	effects, guess, precisions []float64
 	// pairs[b][a] is the effect of the variables a < b together, or 0. A row is nil until it has one.
 	pairs [][]int32
-}
-
-// covariate is one nonzero covariate of a term.
-type covariate struct {
-	effect int
-	value  float64
 }
 
 // newPrior expects the inputs to matter alike, and higher terms to be small.
@@ -94,11 +66,6 @@ func (p *prior) clone() *prior {
 	return c
 }
 
-// of returns the index of a variable's covariate among the effects.
-func of(variable, covariate int) int {
-	return shapeCovariates + variableCovariates*variable + covariate
-}
-
 // addRidge expects a new ridge variable to matter more than any input, and to be less smooth.
 func (p *prior) addRidge() {
 	ridge, top := p.inputs+p.ridges, 0.0
@@ -110,60 +77,51 @@ func (p *prior) addRidge() {
 	p.ridges++
 }
 
-var logFactorials = func() (table [256]float64) {
-	for n := 2; n < len(table); n++ {
-		table[n] = table[n-1] + math.Log(float64(n))
-	}
-	return table
-}()
-
-// covariates appends a term's covariates to dst. It gives effects to new pairs only if told to adopt them.
-func (p *prior) covariates(dst []covariate, term basis.Term, adopt bool) []covariate {
-	put := func(effect int, value float64) {
-		if value != 0 {
-			dst = append(dst, covariate{effect, value})
-		}
-	}
-	degree, ridges, logProduct, isMixed := 0, 0, 0.0, indicator(len(term) > 1)
-	for i, f := range term {
-		degree, logProduct = degree+f.Degree, logProduct+logFactorials[f.Degree]
-		if f.Variable >= p.inputs {
-			ridges++
-		}
-		past := float64(f.Degree - 1)
-		put(of(f.Variable, importance), 1+past/4)
-		put(of(f.Variable, decay), past)
-		put(of(f.Variable, nonlinear), min(past, 1))
-		put(of(f.Variable, interacts), isMixed)
-		put(of(f.Variable, even), float64(1-f.Degree%2))
-		for _, g := range term[:i] {
-			if adopt {
-				p.adopt(g.Variable, f.Variable)
-			}
-			if row := p.pairs[f.Variable]; row != nil && row[g.Variable] != 0 {
-				put(int(row[g.Variable]), 1)
-			}
-		}
-	}
-	put(level, 1)
-	put(interactions, float64(len(term)-1))
-	put(curvature, float64(degree-len(term)))
-	put(multinomial, logFactorials[min(degree, len(logFactorials)-1)]-logProduct)
-	put(factorials, logProduct)
-	put(mixed, isMixed)
-	put(onRidge, indicator(0 < ridges && ridges < len(term)))
-	put(offRidge, indicator(p.ridges > 0 && ridges == 0 && degree > 1))
-	return dst
-}
-
-// adopt gives the variables a < b an effect of their own, if they have none.
-func (p *prior) adopt(a, b int) {
+// adopt returns the effect of the variables a < b together, which it makes if they have none.
+func (p *prior) adopt(a, b int) int32 {
 	if p.pairs[b] == nil {
 		p.pairs[b] = make([]int32, b)
 	}
 	if p.pairs[b][a] == 0 {
 		p.pairs[b][a] = p.add(pairDeviation)
 	}
+	return p.pairs[b][a]
+}
+
+// pairEffects returns the sum of those of a variable with each of a term's, which are others.
+func (p *prior) pairEffects(term basis.Term, k int) (sum float64) {
+	for _, f := range term {
+		if row, a := p.pairs[max(f.Variable, k)], min(f.Variable, k); row != nil && row[a] != 0 {
+			sum += p.effects[row[a]]
+		}
+	}
+	return sum
+}
+
+// stem is a term that is about to get one more factor, with the sum of its own factors' and pairs' effects in that one.
+type stem struct {
+	term   basis.Term
+	shape  shape
+	effect float64
+}
+
+func (p *prior) stem(term basis.Term) stem {
+	s := stem{term: term}
+	for i, f := range term {
+		s.shape = p.times(s.shape, f)
+		s.effect += factorEffect(p.effects, f.Variable, kindOf(f.Degree, true)) + p.pairEffects(term[:i], f.Variable)
+	}
+	return s
+}
+
+// predict returns the log variance of a stem times a factor.
+func (p *prior) predict(s *stem, f basis.Factor) float64 {
+	var x [shapeCovariates]float64
+	p.describe(&x, p.times(s.shape, f))
+	e := p.effects[:shapeCovariates]
+	sum := x[0]*e[0] + x[1]*e[1] + (x[2]*e[2] + x[3]*e[3]) + (x[4]*e[4] + x[5]*e[5] + (x[6]*e[6] + x[7]*e[7]))
+	own := factorEffect(p.effects, f.Variable, kindOf(f.Degree, len(s.term) > 0))
+	return sum + (own + s.effect + p.pairEffects(s.term, f.Variable))
 }
 
 func indicator(b bool) float64 {
@@ -171,19 +129,6 @@ func indicator(b bool) float64 {
 		return 1
 	}
 	return 0
-}
-
-func combine(covariates []covariate, effects []float64) (sum float64) {
-	for _, t := range covariates {
-		sum += t.value * effects[t.effect]
-	}
-	return sum
-}
-
-func spread(dst []float64, covariates []covariate, scale float64) {
-	for _, t := range covariates {
-		dst[t.effect] += scale * t.value
-	}
 }
 
 // negativeLogDensity returns the negative log density of the effects, up to a constant.
@@ -195,37 +140,34 @@ func (p *prior) negativeLogDensity() (sum float64) {
 }
 
 // regress takes a damped Newton step on the effects, given the slope and the
-// curvature of the log evidence in each candidate's log variance. It returns
+// curvature of the log evidence in each term's log variance, which it spoils. It returns
 // the diagonal of the Hessian.
-func (p *prior) regress(pool []candidate, e evidence) []float64 {
-	slopes, curvatures := e.slopes, e.curvatures
+func (p *prior) regress(x *covariates, e evidence) []float64 {
 	n := len(p.effects)
-	residual, diagonal := make([]float64, n), slices.Clone(p.precisions)
+	residual, diagonal := make([]float64, n), make([]float64, n)
+	x.sum(residual, e.slopes, x.links)
 	for i := range residual {
-		residual[i] = -p.precisions[i] * (p.effects[i] - p.guess[i])
+		residual[i] -= p.precisions[i] * (p.effects[i] - p.guess[i])
 	}
-	rows := make([]int32, 0, len(pool))
-	for j := range pool {
-		covariates := pool[j].covariates
-		spread(residual, covariates, slopes[j])
-		// Terms that the samples barely see would only lengthen the iteration.
-		if curvatures[j] > 1e-2 {
-			rows = append(rows, int32(j))
-			for _, t := range covariates {
-				diagonal[t.effect] += curvatures[j] * t.value * t.value
-			}
+	// Terms that the samples barely see would only lengthen the iteration.
+	for j, curvature := range e.curvatures {
+		if !(curvature > 1e-2) {
+			e.curvatures[j] = 0
 		}
 	}
+	seen, changes := x.among(e.curvatures), e.slopes
+	x.sumSquares(diagonal, e.curvatures, seen)
+	floats.Add(diagonal, p.precisions)
 	// Conjugate gradients, with the diagonal as preconditioner.
 	const mostIterations = 6
 	step, image := make([]float64, n), make([]float64, n)
 	scaled := floats.DivTo(make([]float64, n), residual, diagonal)
 	direction, size := slices.Clone(scaled), floats.Dot(residual, scaled)
 	for i, enough := 0, max(1e-4, size*1e-3); i < mostIterations && size > enough; i++ {
-		floats.MulTo(image, direction, p.precisions)
-		for _, j := range rows {
-			spread(image, pool[j].covariates, curvatures[j]*combine(pool[j].covariates, direction))
-		}
+		x.predict(changes, direction, seen)
+		kernel.MulTo(changes, changes, e.curvatures)
+		x.sum(image, changes, seen)
+		floats.Add(image, floats.MulTo(scaled, direction, p.precisions))
 		length, previous := size/floats.Dot(direction, image), size
 		floats.AddScaled(step, length, direction)
 		floats.AddScaled(residual, -length, image)

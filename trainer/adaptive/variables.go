@@ -103,12 +103,10 @@ func (l *learner) addRidge() bool {
 	for degree := 1; degree <= 6; degree++ {
 		l.pool = append(l.pool, candidate{term: basis.Term{{Variable: k, Degree: degree}}, key: keyOf(k, degree)})
 	}
-	var room []covariate
+	l.scratch.covariates.reset(l.prior, l.pool)
+	l.predictVariances()
 	for j := range l.pool {
-		c := &l.pool[j]
-		room = l.prior.covariates(room[:0], c.term, true)
-		c.covariates = slices.Clone(room)
-		c.predicted, c.excess = combine(c.covariates, l.prior.effects), 0
+		l.pool[j].excess = 0
 	}
 	return true
 }
