@@ -3,6 +3,7 @@ package model
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/floats"
@@ -17,18 +18,16 @@ import (
 // blockScratch is the space in which one goroutine evaluates a block of points.
 type blockScratch struct {
 	standardized, values, features, scores mat.Dense
-	correlations                           kernel.Buffer
-	point, members                         mat.Dense
+	correlations, lent                     kernel.Buffer
+	point, members, signs                  mat.Dense
 	table                                  circuit.Table
 	points                                 gp.Covariance
 }
 
-// correlate returns the correlations of a block's points, which become rows, with the centres (columns).
-func (s *blockScratch) correlate(c *gp.Covariance, standardized *mat.Dense) *mat.Dense {
-	rows := s.correlations.Aligned(standardized.RawMatrix().Cols, c.Size())
+// correlate sets dst to the correlations of a block's points, which become rows, with the centres (columns).
+func (s *blockScratch) correlate(dst *mat.Dense, c *gp.Covariance, standardized *mat.Dense) {
 	s.points.Reset(c.Prior, standardized)
-	c.With(rows, &s.points)
-	return rows
+	c.With(dst, &s.points)
 }
 
 // reshape gives a scratch matrix other dimensions, and keeps its storage if that is large enough.
@@ -69,27 +68,27 @@ func (m *Model) predictOutputs(first, end int, points *mat.Dense) *mat.Dense {
 }
 
 // eachBlock calls work on each block of the points (rows), with their coordinates in s.standardized. It does so in
-// parallel where they are many. The parts end at whole blocks, so that no result depends on the number of processors.
+// parallel where they are many. No result depends on the number of processors.
 func (m *Model) eachBlock(points *mat.Dense, work func(from, to int, s *blockScratch)) {
 	mustHaveLength("a point", points.RawRowView(0), len(m.Manifest.Inputs))
 	c, n := m.compile(), points.RawMatrix().Rows
-	const leastBlocks = 8
-	blocks := (n + circuit.BlockSize - 1) / circuit.BlockSize
-	size := max(leastBlocks, (blocks-1)/runtime.GOMAXPROCS(0)+1) * circuit.BlockSize
-	part := func(from int) {
+	var taken atomic.Int64
+	next := func() int { return int(taken.Add(1)-1) * circuit.BlockSize }
+	worker := func() {
 		s := c.blocks.Get().(*blockScratch)
 		defer c.blocks.Put(s)
-		for end := min(from+size, n); from < end; from += circuit.BlockSize {
-			to := min(from+circuit.BlockSize, end)
+		for from := next(); from < n; from = next() {
+			to := min(from+circuit.BlockSize, n)
 			c.coordinates.Block(reshape(&s.standardized, len(c.coordinates), to-from), points, from)
 			work(from, to, s)
 		}
 	}
+	const leastEach = 8 * circuit.BlockSize
 	var others sync.WaitGroup
-	for from := size; from < n; from += size {
-		others.Go(func() { part(from) })
+	for range min(runtime.GOMAXPROCS(0)-1, (n-1)/leastEach) {
+		others.Go(worker)
 	}
-	part(0)
+	worker()
 	others.Wait()
 }
 
@@ -140,9 +139,9 @@ func (p *program) expand(dst, scores *mat.Dense) {
 	}
 }
 
-// scores returns a row for each mode, or a scalar's values, with a column for each point. If there are
-// disagreements, it adds to each the mean squared distance of the blend's members from the blend.
-func (p *program) scores(standardized *mat.Dense, disagreements []float64, s *blockScratch) *mat.Dense {
+// scores returns a row for each mode, or a scalar's values, with a column for each point. If the deviation wants
+// evidence, it gives the disagreements, and the correlations that a kernel lends.
+func (p *program) scores(standardized *mat.Dense, evidence *Evidence, s *blockScratch) *mat.Dense {
 	if p.rank == 0 {
 		return nil
 	}
@@ -155,21 +154,31 @@ func (p *program) scores(standardized *mat.Dense, disagreements []float64, s *bl
 	members, count := reshape(&s.members, (len(p.kernels)+1)*p.rank, n), 0
 	member := func(k int) *mat.Dense { return members.Slice(k*p.rank, (k+1)*p.rank, 0, n).(*mat.Dense) }
 	scores.Apply(func(mode, _ int, _ float64) float64 { return p.Blend.Constant[mode] }, scores)
-	add := func(weight float64, evaluate func(dst, standardized *mat.Dense, s *blockScratch)) {
-		if weight != 0 {
-			evaluate(member(count), standardized, s)
-			floats.AddScaled(scores.RawMatrix().Data, weight, member(count).RawMatrix().Data)
-			count++
-		}
+	add := func(weight float64) {
+		floats.AddScaled(scores.RawMatrix().Data, weight, member(count).RawMatrix().Data)
+		count++
 	}
-	add(p.Blend.Polynomial, p.polynomial)
+	if p.Blend.Polynomial != 0 {
+		p.polynomial(member(count), standardized, s)
+		add(p.Blend.Polynomial)
+	}
 	for _, k := range p.kernels {
-		add(k.Weight, k.block)
+		switch {
+		case k.Weight == 0:
+			continue
+		case k.Motion != nil:
+			k.movedBlock(member(count), standardized, s)
+		case evidence != nil && k == p.deviation.lender:
+			k.block(member(count), evidence.Correlations, standardized, s)
+		default:
+			k.block(member(count), s.correlations.Aligned(n, k.covariance.Size()), standardized, s)
+		}
+		add(k.Weight)
 	}
-	for row := 0; disagreements != nil && row < count*p.rank; row++ {
+	for row := 0; evidence != nil && row < count*p.rank; row++ {
 		blended := scores.RawRowView(row % p.rank)
 		for j, score := range members.RawRowView(row) {
-			disagreements[j] += (score - blended[j]) * (score - blended[j]) / float64(count)
+			evidence.Disagreements[j] += (score - blended[j]) * (score - blended[j]) / float64(count)
 		}
 	}
 	return scores

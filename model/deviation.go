@@ -2,9 +2,9 @@ package model
 
 import (
 	"math"
+	"reflect"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"example.com/surrogate-operator/internal/kernel"
@@ -19,7 +19,7 @@ type Deviation struct {
 	// Scale is the variance of the process, in the output's units.
 	Scale float64 `json:"scale"`
 	// Residuals holds the size of the held-out residual at each centre, over the root of the process's variance there.
-	// Their mean is 1.
+	// They are positive, and scaled to a mean near 1.
 	Residuals []float64 `json:"-"`
 	// Coefficients has an entry for each of the Signs, and then for each coordinate. Each of those is first held
 	// between Min and Max.
@@ -47,7 +47,7 @@ const (
 	SignConstant = iota
 	// SignVariance is the log of the process's variance, noise included.
 	SignVariance
-	// SignResiduals is the log of the mean of Residuals, weighted by the sizes of the kriging weights.
+	// SignResiduals is the log of the mean of Residuals, each weighted by one over the process's variogram.
 	SignResiduals
 	// SignDisagreement is the log of the members' mean squared distance from their blend.
 	SignDisagreement
@@ -58,49 +58,54 @@ const (
 	Signs
 )
 
-// PooledWeight is that of the mean of all residuals, beside the kriging weights.
-const PooledWeight = 0.3
-
-// Signs returns the signs and then the coordinates (columns) at some points, and the process's variance at each.
-// The points have the given coordinates (rows), blended scores (columns) and disagreements. The posterior's centres
-// have the given residuals.
-func (d *Deviation) Signs(
-	p *gp.Posterior, residuals []float64, points, scores *mat.Dense, disagreements []float64,
-) (*mat.Dense, []float64) {
-	weights, variances := p.Weights(points)
-	signs := d.signs(weights, variances, residuals, scores, disagreements)
-	signs.Slice(0, len(variances), Signs, signs.RawMatrix().Cols).(*mat.Dense).Copy(points)
-	return signs, variances
-}
-
-// signs is Signs for the points' kriging weights, which it spoils. It leaves the coordinates to the caller.
-func (d *Deviation) signs(
-	weights *mat.Dense, variances, residuals []float64, scores *mat.Dense, disagreements []float64,
-) *mat.Dense {
-	signs := mat.NewDense(len(variances), Signs+d.Centres.RawMatrix().Cols, nil)
-	for i, variance := range variances {
-		near, row := weights.RawRowView(i), signs.RawRowView(i)
-		for j, w := range near {
-			near[j] = math.Abs(w)
-		}
-		row[SignConstant], row[SignVariance] = 1, math.Log(variance)
-		row[SignResiduals] = math.Log((PooledWeight + kernel.Dot(near, residuals)) / (PooledWeight + floats.Sum(near)))
-		row[SignDisagreement] = math.Log(d.Floor + disagreements[i])
+// Signs sets dst to the signs and then the coordinates (rows) at some points (columns), and returns the process's
+// variance at each. The posterior's centres have the given residuals.
+func (d *Deviation) Signs(dst *mat.Dense, p *gp.Posterior, residuals []float64, at Evidence) (variances []float64) {
+	for i, disagreement := range at.Disagreements {
+		var level float64
 		if d.Spread > 0 {
-			level := (scores.At(0, i) - d.Center) / d.Spread
-			row[SignLevel], row[SignLevelSquared] = level, level*level
+			level = (at.Levels[i] - d.Center) / d.Spread
 		}
+		dst.Set(SignConstant, i, 1)
+		dst.Set(SignResiduals, i, kernel.Shepard(at.Correlations.RawRowView(i), residuals, p.Nugget))
+		dst.Set(SignDisagreement, i, d.Floor+disagreement)
+		dst.Set(SignLevel, i, level)
+		dst.Set(SignLevelSquared, i, level*level)
 	}
-	return signs
+	variances = p.Variances(at.Correlations)
+	dst.SetRow(SignVariance, variances)
+	for _, sign := range []int{SignVariance, SignResiduals, SignDisagreement} {
+		kernel.Log(dst.RawRowView(sign))
+	}
+	for k := range at.Coordinates.RawMatrix().Rows {
+		dst.SetRow(Signs+k, at.Coordinates.RawRowView(k))
+	}
+	return variances
 }
 
-// At returns the deviation at a point with the given signs and variance.
-func (d *Deviation) At(signs []float64, variance float64) float64 {
-	var logarithm float64
+// Evidence is what the signs at some points are read from.
+type Evidence struct {
+	// Coordinates has a column for each point.
+	Coordinates *mat.Dense
+	// Correlations has a row for each point, and a column for each centre. Signs spoils it.
+	Correlations *mat.Dense
+	// Levels holds the blend's first score, and Disagreements the members' mean squared distance from the blend.
+	Levels, Disagreements []float64
+}
+
+// At returns the deviations at points with the given signs (rows) and variances.
+func (d *Deviation) At(signs *mat.Dense, variances []float64) []float64 {
+	sizes := make([]float64, len(variances))
 	for k, c := range d.Coefficients {
-		logarithm += c * min(max(signs[k], d.Min[k]), d.Max[k])
+		low, high := d.Min[k], d.Max[k]
+		for i, sign := range signs.RawRowView(k) {
+			sizes[i] += c * min(max(sign, low), high)
+		}
 	}
-	return math.Hypot(min(math.Exp(logarithm), d.Most), math.Sqrt(d.Scale*max(variance-d.Tested, 0)))
+	for i, variance := range variances {
+		sizes[i] = math.Hypot(min(math.Exp(sizes[i]), d.Most), math.Sqrt(d.Scale*max(variance-d.Tested, 0)))
+	}
+	return sizes
 }
 
 // Rescale multiplies the deviation that the signs give by a positive factor.
@@ -114,26 +119,36 @@ func (d *Deviation) Rescale(factor float64) {
 type deviationProgram struct {
 	*Deviation
 	posterior func() *gp.Posterior
+	// lender is the kernel that has the same correlations, if there is one.
+	lender *kernelProgram
 }
 
-func newDeviationProgram(d *Deviation) *deviationProgram {
+func newDeviationProgram(d *Deviation, kernels []*kernelProgram) *deviationProgram {
 	if d == nil {
 		return nil
 	}
 	posterior := func() *gp.Posterior { return gp.NewPosterior(d.Covariance(), d.Nugget) }
-	return &deviationProgram{d, sync.OnceValue(posterior)}
+	p := &deviationProgram{Deviation: d, posterior: sync.OnceValue(posterior)}
+	for _, k := range kernels {
+		if k.Weight != 0 && k.Motion == nil && reflect.DeepEqual(k.Prior, d.Prior) && mat.Equal(k.Centres, d.Centres) {
+			p.lender = k
+		}
+	}
+	return p
 }
 
-// block returns the deviations at a block of points (columns), in the output's units or norm.
-func (d *deviationProgram) block(standardized, scores *mat.Dense, disagreements []float64, s *blockScratch) []float64 {
-	rows := s.correlate(d.posterior().Covariance, standardized)
-	deviations := d.posterior().Weigh(rows)
-	signs := d.signs(rows, deviations, d.Residuals, scores, disagreements)
-	kernel.Transpose(signs.Slice(0, len(deviations), Signs, signs.RawMatrix().Cols).(*mat.Dense), standardized)
-	for i, variance := range deviations {
-		deviations[i] = d.At(signs.RawRowView(i), variance)
+// assess returns the scores at a block of points (columns), and the deviations, in the output's units or norm.
+func (p *program) assess(standardized *mat.Dense, s *blockScratch) (scores *mat.Dense, deviations []float64) {
+	d, n := p.deviation, standardized.RawMatrix().Cols
+	at := Evidence{Coordinates: standardized, Disagreements: make([]float64, n)}
+	at.Correlations = s.lent.Aligned(n, d.posterior().Size())
+	if d.lender == nil {
+		s.correlate(at.Correlations, d.posterior().Covariance, standardized)
 	}
-	return deviations
+	scores = p.scores(standardized, &at, s)
+	at.Levels = scores.RawRowView(0)
+	signs := reshape(&s.signs, len(d.Coefficients), n)
+	return scores, d.At(signs, d.Signs(signs, d.posterior(), d.Residuals, at))
 }
 
 // Deviations returns those of an expansion that has a Deviation, in its units or norm, at points that are given as
@@ -141,7 +156,7 @@ func (d *deviationProgram) block(standardized, scores *mat.Dense, disagreements 
 func (e *Expansion) Deviations(standardized *mat.Dense) []float64 {
 	p := newProgram(e)
 	return p.evaluate(standardized, 1, func(dst, block *mat.Dense, s *blockScratch) {
-		disagreements := make([]float64, block.RawMatrix().Cols)
-		dst.SetCol(0, p.deviation.block(block, p.scores(block, disagreements, s), disagreements, s))
+		_, deviations := p.assess(block, s)
+		dst.SetCol(0, deviations)
 	}).RawMatrix().Data
 }

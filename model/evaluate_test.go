@@ -238,3 +238,25 @@ func BenchmarkPredict200Terms(b *testing.B) {
 		}
 	})
 }
+
+func TestADeviationIsTheSameWhetherOrNotAKernelLendsItsCorrelations(t *testing.T) {
+	deviations := func(lent int, unequal bool) *mat.Dense {
+		m := everyKind()
+		for k := range m.Expansions {
+			if e := &m.Expansions[k]; e.Deviation != nil {
+				e.Deviation.Process = e.Blend.Kernels[lent].Process
+				// A hinge of no height changes no correlation, but makes the priors unequal.
+				e.Deviation.Features = slices.Clone(e.Deviation.Features)
+				if f := &e.Deviation.Features[0]; unequal {
+					f.Hinges = append(slices.Clone(f.Hinges), gp.Knot{Width: 1})
+				}
+			}
+		}
+		return m.PredictUncertain(modeltest.Draw(rand.New(rand.NewPCG(2, 2)), m.Manifest.Inputs, 300)).Deviation
+	}
+	for lent := range 3 {
+		if got, want := deviations(lent, false), deviations(lent, true); !floats.Same(got.RawMatrix().Data, want.RawMatrix().Data) {
+			t.Errorf("the deviations differ when kernel %d lends", lent)
+		}
+	}
+}

@@ -116,19 +116,20 @@ func (k *kernelProgram) addPoint(scores, t, scratch []float64) {
 	}
 }
 
-// block sets dst to the kernel's own scores (rows) at a block of points (columns).
-func (k *kernelProgram) block(dst, standardized *mat.Dense, s *blockScratch) {
+// movedBlock is block for a kernel with a motion.
+func (k *kernelProgram) movedBlock(dst, standardized *mat.Dense, s *blockScratch) {
 	d, n := standardized.Dims()
-	if k.Motion != nil {
-		scratch := reshape(&s.point, 1, d+k.scratch()).RawRowView(0)
-		for j := range n {
-			dst.SetCol(j, k.moved(mat.Col(scratch[:d], j, standardized), scratch[d:]))
-		}
-		return
+	scratch := reshape(&s.point, 1, d+k.scratch()).RawRowView(0)
+	for j := range n {
+		dst.SetCol(j, k.moved(mat.Col(scratch[:d], j, standardized), scratch[d:]))
 	}
-	if rows := s.correlate(k.covariance, standardized); len(k.Mean) == 1 {
+}
+
+// block sets dst to the kernel's own scores (rows) at a block of points (columns), and rows to their correlations.
+func (k *kernelProgram) block(dst, rows, standardized *mat.Dense, s *blockScratch) {
+	if s.correlate(rows, k.covariance, standardized); len(k.Mean) == 1 {
 		// These sums round as one point's does.
-		for j := range n {
+		for j := range rows.RawMatrix().Rows {
 			dst.Set(0, j, kernel.Dot(rows.RawRowView(j), k.Coefficients.RawRowView(0)))
 		}
 	} else {

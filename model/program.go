@@ -63,7 +63,7 @@ func newProgram(e *Expansion) *program {
 	for k := 0; e.Blend != nil && k < len(e.Blend.Kernels); k++ {
 		p.kernels = append(p.kernels, &kernelProgram{&e.Blend.Kernels[k], e.Blend.Kernels[k].Covariance()})
 	}
-	p.deviation = newDeviationProgram(e.Deviation)
+	p.deviation = newDeviationProgram(e.Deviation, p.kernels)
 	return p
 }
 

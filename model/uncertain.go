@@ -38,14 +38,16 @@ func (m *Model) PredictUncertain(points *mat.Dense) Uncertain {
 // uncertain fills u, for the block of points in s.
 func (p *program) uncertain(u Uncertain, o *manifest.Output, s *blockScratch) {
 	n, width := u.Mean.Dims()
-	disagreements := make([]float64, n)
-	scores := p.scores(&s.standardized, disagreements, s)
-	p.expand(u.Mean, scores)
 	size, quantile := EvenDeviation(o)
+	var scores *mat.Dense
 	var sizes, profile []float64
 	if d := p.deviation; d != nil && o.Interval != nil {
-		sizes, profile, quantile = d.block(&s.standardized, scores, disagreements, s), d.Profile, d.Quantile
+		scores, sizes = p.assess(&s.standardized, s)
+		profile, quantile = d.Profile, d.Quantile
+	} else {
+		scores = p.scores(&s.standardized, nil, s)
 	}
+	p.expand(u.Mean, scores)
 	for i := range n {
 		mean, deviation := u.Mean.RawRowView(i), u.Deviation.RawRowView(i)
 		low, high := u.Low.RawRowView(i), u.High.RawRowView(i)

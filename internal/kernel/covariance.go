@@ -101,6 +101,20 @@ func (f *Factors) Slopes(k int, byCentres, pulls, point []float64) (byPosition, 
 	return factorSlopes(byCentres[:len(pulls)], pulls, table[3*k*stride:], stride, point[3*k:3*k+3], f.Shares[k])
 }
 
+// Shepard returns the mean of some values, each weighted by one over the variogram, 1 - correlation + nugget.
+func Shepard(correlations, values []float64, nugget float64) float64 {
+	weighted, weights := shepard(correlations, values[:len(correlations)], nugget)
+	return weighted / weights
+}
+
+func shepardGo(correlations, values []float64, nugget float64) (weighted, weights float64) {
+	for j, c := range correlations {
+		weight := 1 / (1 - min(c, 1) + nugget)
+		weighted, weights = weighted+weight*values[j], weights+weight
+	}
+	return weighted, weights
+}
+
 // AddHinge adds height times the root of (x - at)² + width² to dst.
 func AddHinge(dst, x []float64, at, width, height float64) {
 	hinge(dst[:len(x)], x, at, width*width, height)

@@ -72,6 +72,17 @@ func factorSlopes(
 	}
 }
 
+func shepard(correlations, values []float64, nugget float64) (weighted, weights float64) {
+	switch cpu {
+	case avx512:
+		return shepardAVX512(len(values), first(correlations), first(values), nugget)
+	case avx2:
+		return shepardAVX2(len(values), first(correlations), first(values), nugget)
+	default:
+		return shepardGo(correlations, values, nugget)
+	}
+}
+
 func hinge(dst, x []float64, at, square, height float64) {
 	switch cpu {
 	case avx512:

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 )
 
 func TestRadialCorrelations(t *testing.T) {
@@ -29,6 +30,20 @@ func TestRadialCorrelations(t *testing.T) {
 		far := []float64{0, 1e300, math.Inf(1)}
 		Matern(far, s.vector(3))
 		agree(t, "Matern", far, []float64{1, 0, 0})
+	})
+}
+
+func TestShepardWeighsByTheVariogram(t *testing.T) {
+	onEachProcessor(t, func(t *testing.T, s source) {
+		for n := 1; n < 40; n++ {
+			correlations, values, weights := s.vector(n), s.vector(n), make([]float64, n)
+			for j := range n {
+				correlations[j] = math.Cos(correlations[j])
+				weights[j] = 1 / (1.01 - correlations[j])
+			}
+			agree(t, "the mean", []float64{Shepard(correlations, values, 0.01)}, []float64{stat.Mean(values, weights)})
+		}
+		agree(t, "the mean at a centre", []float64{Shepard([]float64{0.5, 1 + 1e-15}, []float64{7, 3}, 1e-18)}, []float64{3})
 	})
 }
 

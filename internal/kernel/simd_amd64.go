@@ -60,6 +60,9 @@ func factorsAVX2(n int, dst *float64, table *float64, row int, point *float64, s
 func factorSlopesAVX2(n int, byCentres *float64, pulls *float64, rows *float64, row int, point *float64, share float64) (float64, float64)
 
 //go:noescape
+func shepardAVX2(n int, correlations *float64, values *float64, nugget float64) (float64, float64)
+
+//go:noescape
 func tileAVX512(k int, a *float64, aRow int, aCol int, ahead int, b *float64, bRow int, c *float64, cRow int, rows int, cols int, alpha float64, beta float64)
 
 //go:noescape
@@ -115,6 +118,9 @@ func factorsAVX512(n int, dst *float64, table *float64, row int, point *float64,
 
 //go:noescape
 func factorSlopesAVX512(n int, byCentres *float64, pulls *float64, rows *float64, row int, point *float64, share float64) (float64, float64)
+
+//go:noescape
+func shepardAVX512(n int, correlations *float64, values *float64, nugget float64) (float64, float64)
 
 //go:noescape
 func transposeAVX2(dst *float64, dstRow int, src *float64, srcRow int, down int, across int)

@@ -3701,11 +3701,85 @@ done179:
 	VZEROUPPER
 	RET
 
+// func shepardAVX2(n int, correlations *float64, values *float64, nugget float64) (float64, float64)
+// Requires: AVX, FMA3
+TEXT ·shepardAVX2(SB), NOSPLIT, $0-48
+	MOVQ         correlations+8(FP), AX
+	MOVQ         values+16(FP), CX
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VBROADCASTSD constant90<>+0(SB), Y2
+	VBROADCASTSD nugget+24(FP), Y3
+	MOVQ         n+0(FP), DX
+
+sweep180:
+	CMPQ        DX, $0x08
+	JL          swept181
+	VMINPD      (AX), Y2, Y4
+	VSUBPD      Y4, Y2, Y4
+	VADDPD      Y3, Y4, Y4
+	VDIVPD      Y4, Y2, Y4
+	VFMADD231PD (CX), Y4, Y0
+	VADDPD      Y4, Y1, Y1
+	VMINPD      32(AX), Y2, Y4
+	VSUBPD      Y4, Y2, Y4
+	VADDPD      Y3, Y4, Y4
+	VDIVPD      Y4, Y2, Y4
+	VFMADD231PD 32(CX), Y4, Y0
+	VADDPD      Y4, Y1, Y1
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	SUBQ        $0x08, DX
+	JMP         sweep180
+
+swept181:
+sweep182:
+	CMPQ        DX, $0x04
+	JL          swept183
+	VMINPD      (AX), Y2, Y4
+	VSUBPD      Y4, Y2, Y4
+	VADDPD      Y3, Y4, Y4
+	VDIVPD      Y4, Y2, Y4
+	VFMADD231PD (CX), Y4, Y0
+	VADDPD      Y4, Y1, Y1
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	SUBQ        $0x04, DX
+	JMP         sweep182
+
+swept183:
+	TESTQ       DX, DX
+	JZ          done184
+	LEAQ        laneMasks<>+0(SB), BX
+	NEGQ        DX
+	VMOVUPD     32(BX)(DX*8), Y4
+	VMASKMOVPD  (AX), Y4, Y5
+	VMINPD      Y5, Y2, Y5
+	VSUBPD      Y5, Y2, Y5
+	VADDPD      Y3, Y5, Y5
+	VDIVPD      Y5, Y2, Y5
+	VANDPD      Y4, Y5, Y5
+	VMASKMOVPD  (CX), Y4, Y2
+	VFMADD231PD Y2, Y5, Y0
+	VADDPD      Y5, Y1, Y1
+
+done184:
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VHADDPD      X0, X0, X0
+	VMOVSD       X0, ret+32(FP)
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VMOVSD       X1, ret1+40(FP)
+	VZEROUPPER
+	RET
+
 // func tileAVX512(k int, a *float64, aRow int, aCol int, ahead int, b *float64, bRow int, c *float64, cRow int, rows int, cols int, alpha float64, beta float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
 TEXT ·tileAVX512(SB), NOSPLIT, $0-104
 	CMPQ       cols+80(FP), $0x10
-	JLE        narrower180
+	JLE        narrower185
 	MOVQ       c+56(FP), AX
 	MOVQ       cRow+64(FP), CX
 	SHLQ       $0x03, CX
@@ -3814,7 +3888,7 @@ TEXT ·tileAVX512(SB), NOSPLIT, $0-104
 	SHLQ       $0x03, R13
 	MOVQ       k+0(FP), R14
 
-loop181:
+loop186:
 	VMOVUPD      (DX), Z24
 	VMOVUPD      64(DX), Z25
 	VMOVUPD      128(DX), Z26
@@ -3858,7 +3932,7 @@ loop181:
 	ADDQ         CX, AX
 	ADDQ         R12, DX
 	DECQ         R14
-	JNZ          loop181
+	JNZ          loop186
 	MOVQ         c+56(FP), AX
 	MOVQ         cRow+64(FP), CX
 	SHLQ         $0x03, CX
@@ -3872,7 +3946,7 @@ loop181:
 	VBROADCASTSD beta+96(FP), Z25
 	MOVQ         beta+96(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite182
+	JZ           overwrite187
 	VMULPD       Z24, Z0, Z0
 	VMOVUPD      (AX), Z26
 	VFMADD231PD  Z26, Z25, Z0
@@ -3887,7 +3961,7 @@ loop181:
 	VMOVUPD      Z2, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done183
+	JZ           done188
 	VMULPD       Z24, Z3, Z3
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z3
@@ -3902,7 +3976,7 @@ loop181:
 	VMOVUPD      Z5, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done183
+	JZ           done188
 	VMULPD       Z24, Z6, Z6
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z6
@@ -3917,7 +3991,7 @@ loop181:
 	VMOVUPD      Z8, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done183
+	JZ           done188
 	VMULPD       Z24, Z9, Z9
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z9
@@ -3932,7 +4006,7 @@ loop181:
 	VMOVUPD      Z11, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done183
+	JZ           done188
 	VMULPD       Z24, Z12, Z12
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z12
@@ -3947,7 +4021,7 @@ loop181:
 	VMOVUPD      Z14, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done183
+	JZ           done188
 	VMULPD       Z24, Z15, Z15
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z15
@@ -3962,7 +4036,7 @@ loop181:
 	VMOVUPD      Z17, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done183
+	JZ           done188
 	VMULPD       Z24, Z18, Z18
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z18
@@ -3977,7 +4051,7 @@ loop181:
 	VMOVUPD      Z20, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done183
+	JZ           done188
 	VMULPD       Z24, Z21, Z21
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z25, Z21
@@ -3992,10 +4066,10 @@ loop181:
 	VMOVUPD      Z23, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done183
-	JMP          done183
+	JZ           done188
+	JMP          done188
 
-overwrite182:
+overwrite187:
 	VMULPD  Z24, Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  Z24, Z1, Z1
@@ -4004,7 +4078,7 @@ overwrite182:
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done183
+	JZ      done188
 	VMULPD  Z24, Z3, Z3
 	VMOVUPD Z3, (AX)
 	VMULPD  Z24, Z4, Z4
@@ -4013,7 +4087,7 @@ overwrite182:
 	VMOVUPD Z5, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done183
+	JZ      done188
 	VMULPD  Z24, Z6, Z6
 	VMOVUPD Z6, (AX)
 	VMULPD  Z24, Z7, Z7
@@ -4022,7 +4096,7 @@ overwrite182:
 	VMOVUPD Z8, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done183
+	JZ      done188
 	VMULPD  Z24, Z9, Z9
 	VMOVUPD Z9, (AX)
 	VMULPD  Z24, Z10, Z10
@@ -4031,7 +4105,7 @@ overwrite182:
 	VMOVUPD Z11, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done183
+	JZ      done188
 	VMULPD  Z24, Z12, Z12
 	VMOVUPD Z12, (AX)
 	VMULPD  Z24, Z13, Z13
@@ -4040,7 +4114,7 @@ overwrite182:
 	VMOVUPD Z14, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done183
+	JZ      done188
 	VMULPD  Z24, Z15, Z15
 	VMOVUPD Z15, (AX)
 	VMULPD  Z24, Z16, Z16
@@ -4049,7 +4123,7 @@ overwrite182:
 	VMOVUPD Z17, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done183
+	JZ      done188
 	VMULPD  Z24, Z18, Z18
 	VMOVUPD Z18, (AX)
 	VMULPD  Z24, Z19, Z19
@@ -4058,7 +4132,7 @@ overwrite182:
 	VMOVUPD Z20, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done183
+	JZ      done188
 	VMULPD  Z24, Z21, Z21
 	VMOVUPD Z21, (AX)
 	VMULPD  Z24, Z22, Z22
@@ -4067,15 +4141,15 @@ overwrite182:
 	VMOVUPD Z23, K1, 128(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done183
+	JZ      done188
 
-done183:
+done188:
 	VZEROUPPER
 	RET
 
-narrower180:
+narrower185:
 	CMPQ       cols+80(FP), $0x08
-	JLE        narrower184
+	JLE        narrower189
 	MOVQ       c+56(FP), AX
 	MOVQ       cRow+64(FP), CX
 	SHLQ       $0x03, CX
@@ -4168,7 +4242,7 @@ narrower180:
 	SHLQ       $0x03, R13
 	MOVQ       k+0(FP), R14
 
-loop185:
+loop190:
 	VMOVUPD      (DX), Z16
 	VMOVUPD      64(DX), Z17
 	VBROADCASTSD (AX), Z18
@@ -4202,7 +4276,7 @@ loop185:
 	ADDQ         CX, AX
 	ADDQ         R12, DX
 	DECQ         R14
-	JNZ          loop185
+	JNZ          loop190
 	MOVQ         c+56(FP), AX
 	MOVQ         cRow+64(FP), CX
 	SHLQ         $0x03, CX
@@ -4216,7 +4290,7 @@ loop185:
 	VBROADCASTSD beta+96(FP), Z17
 	MOVQ         beta+96(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite186
+	JZ           overwrite191
 	VMULPD       Z16, Z0, Z0
 	VMOVUPD      (AX), Z18
 	VFMADD231PD  Z18, Z17, Z0
@@ -4227,7 +4301,7 @@ loop185:
 	VMOVUPD      Z1, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done187
+	JZ           done192
 	VMULPD       Z16, Z2, Z2
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z2
@@ -4238,7 +4312,7 @@ loop185:
 	VMOVUPD      Z3, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done187
+	JZ           done192
 	VMULPD       Z16, Z4, Z4
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z4
@@ -4249,7 +4323,7 @@ loop185:
 	VMOVUPD      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done187
+	JZ           done192
 	VMULPD       Z16, Z6, Z6
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z6
@@ -4260,7 +4334,7 @@ loop185:
 	VMOVUPD      Z7, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done187
+	JZ           done192
 	VMULPD       Z16, Z8, Z8
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z8
@@ -4271,7 +4345,7 @@ loop185:
 	VMOVUPD      Z9, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done187
+	JZ           done192
 	VMULPD       Z16, Z10, Z10
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z10
@@ -4282,7 +4356,7 @@ loop185:
 	VMOVUPD      Z11, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done187
+	JZ           done192
 	VMULPD       Z16, Z12, Z12
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z12
@@ -4293,7 +4367,7 @@ loop185:
 	VMOVUPD      Z13, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done187
+	JZ           done192
 	VMULPD       Z16, Z14, Z14
 	VMOVUPD      (AX), Z0
 	VFMADD231PD  Z0, Z17, Z14
@@ -4304,72 +4378,72 @@ loop185:
 	VMOVUPD      Z15, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done187
-	JMP          done187
+	JZ           done192
+	JMP          done192
 
-overwrite186:
+overwrite191:
 	VMULPD  Z16, Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  Z16, Z1, Z1
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done187
+	JZ      done192
 	VMULPD  Z16, Z2, Z2
 	VMOVUPD Z2, (AX)
 	VMULPD  Z16, Z3, Z3
 	VMOVUPD Z3, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done187
+	JZ      done192
 	VMULPD  Z16, Z4, Z4
 	VMOVUPD Z4, (AX)
 	VMULPD  Z16, Z5, Z5
 	VMOVUPD Z5, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done187
+	JZ      done192
 	VMULPD  Z16, Z6, Z6
 	VMOVUPD Z6, (AX)
 	VMULPD  Z16, Z7, Z7
 	VMOVUPD Z7, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done187
+	JZ      done192
 	VMULPD  Z16, Z8, Z8
 	VMOVUPD Z8, (AX)
 	VMULPD  Z16, Z9, Z9
 	VMOVUPD Z9, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done187
+	JZ      done192
 	VMULPD  Z16, Z10, Z10
 	VMOVUPD Z10, (AX)
 	VMULPD  Z16, Z11, Z11
 	VMOVUPD Z11, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done187
+	JZ      done192
 	VMULPD  Z16, Z12, Z12
 	VMOVUPD Z12, (AX)
 	VMULPD  Z16, Z13, Z13
 	VMOVUPD Z13, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done187
+	JZ      done192
 	VMULPD  Z16, Z14, Z14
 	VMOVUPD Z14, (AX)
 	VMULPD  Z16, Z15, Z15
 	VMOVUPD Z15, K1, 64(AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done187
+	JZ      done192
 
-done187:
+done192:
 	VZEROUPPER
 	RET
 
-narrower184:
+narrower189:
 	MOVQ       c+56(FP), AX
 	MOVQ       cRow+64(FP), CX
 	SHLQ       $0x03, CX
@@ -4446,7 +4520,7 @@ narrower184:
 	SHLQ       $0x03, R13
 	MOVQ       k+0(FP), R14
 
-loop188:
+loop193:
 	VMOVUPD      (DX), Z8
 	VBROADCASTSD (AX), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -4470,7 +4544,7 @@ loop188:
 	ADDQ         CX, AX
 	ADDQ         R12, DX
 	DECQ         R14
-	JNZ          loop188
+	JNZ          loop193
 	MOVQ         c+56(FP), AX
 	MOVQ         cRow+64(FP), CX
 	SHLQ         $0x03, CX
@@ -4484,108 +4558,108 @@ loop188:
 	VBROADCASTSD beta+96(FP), Z9
 	MOVQ         beta+96(FP), BX
 	SHLQ         $0x01, BX
-	JZ           overwrite189
+	JZ           overwrite194
 	VMULPD       Z8, Z0, Z0
 	VMOVUPD.Z    (AX), K1, Z10
 	VFMADD231PD  Z10, Z9, Z0
 	VMOVUPD      Z0, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done190
+	JZ           done195
 	VMULPD       Z8, Z1, Z1
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z1
 	VMOVUPD      Z1, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done190
+	JZ           done195
 	VMULPD       Z8, Z2, Z2
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z2
 	VMOVUPD      Z2, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done190
+	JZ           done195
 	VMULPD       Z8, Z3, Z3
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z3
 	VMOVUPD      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done190
+	JZ           done195
 	VMULPD       Z8, Z4, Z4
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z4
 	VMOVUPD      Z4, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done190
+	JZ           done195
 	VMULPD       Z8, Z5, Z5
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z5
 	VMOVUPD      Z5, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done190
+	JZ           done195
 	VMULPD       Z8, Z6, Z6
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z6
 	VMOVUPD      Z6, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done190
+	JZ           done195
 	VMULPD       Z8, Z7, Z7
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z9, Z7
 	VMOVUPD      Z7, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JZ           done190
-	JMP          done190
+	JZ           done195
+	JMP          done195
 
-overwrite189:
+overwrite194:
 	VMULPD  Z8, Z0, Z0
 	VMOVUPD Z0, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done190
+	JZ      done195
 	VMULPD  Z8, Z1, Z1
 	VMOVUPD Z1, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done190
+	JZ      done195
 	VMULPD  Z8, Z2, Z2
 	VMOVUPD Z2, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done190
+	JZ      done195
 	VMULPD  Z8, Z3, Z3
 	VMOVUPD Z3, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done190
+	JZ      done195
 	VMULPD  Z8, Z4, Z4
 	VMOVUPD Z4, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done190
+	JZ      done195
 	VMULPD  Z8, Z5, Z5
 	VMOVUPD Z5, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done190
+	JZ      done195
 	VMULPD  Z8, Z6, Z6
 	VMOVUPD Z6, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done190
+	JZ      done195
 	VMULPD  Z8, Z7, Z7
 	VMOVUPD Z7, K1, (AX)
 	ADDQ    CX, AX
 	DECQ    DX
-	JZ      done190
+	JZ      done195
 
-done190:
+done195:
 	VZEROUPPER
 	RET
 
@@ -4602,9 +4676,9 @@ TEXT ·combineAVX512(SB), NOSPLIT, $0-72
 	VBROADCASTSD beta+64(FP), Z1
 	MOVQ         n+0(FP), SI
 
-sweep191:
+sweep196:
 	CMPQ   SI, $0x20
-	JL     swept192
+	JL     swept197
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
@@ -4613,7 +4687,7 @@ sweep191:
 	MOVQ   x+32(FP), R8
 	MOVQ   rows+48(FP), R9
 
-loop193:
+loop198:
 	VBROADCASTSD (R8), Z6
 	VMOVUPD      (DI), Z7
 	VFMADD231PD  Z7, Z6, Z2
@@ -4626,7 +4700,7 @@ loop193:
 	ADDQ         DX, DI
 	ADDQ         BX, R8
 	DECQ         R9
-	JNZ          loop193
+	JNZ          loop198
 	VMULPD       Z0, Z2, Z2
 	VMOVUPD      (AX), Z6
 	VFMADD231PD  Z6, Z1, Z2
@@ -4646,19 +4720,19 @@ loop193:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x20, SI
-	JMP          sweep191
+	JMP          sweep196
 
-swept192:
-sweep194:
+swept197:
+sweep199:
 	CMPQ   SI, $0x10
-	JL     swept195
+	JL     swept200
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   CX, DI
 	MOVQ   x+32(FP), R8
 	MOVQ   rows+48(FP), R9
 
-loop196:
+loop201:
 	VBROADCASTSD (R8), Z4
 	VMOVUPD      (DI), Z5
 	VFMADD231PD  Z5, Z4, Z2
@@ -4667,7 +4741,7 @@ loop196:
 	ADDQ         DX, DI
 	ADDQ         BX, R8
 	DECQ         R9
-	JNZ          loop196
+	JNZ          loop201
 	VMULPD       Z0, Z2, Z2
 	VMOVUPD      (AX), Z4
 	VFMADD231PD  Z4, Z1, Z2
@@ -4679,25 +4753,25 @@ loop196:
 	ADDQ         $0x00000080, AX
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x10, SI
-	JMP          sweep194
+	JMP          sweep199
 
-swept195:
-sweep197:
+swept200:
+sweep202:
 	CMPQ   SI, $0x08
-	JL     swept198
+	JL     swept203
 	VXORPD Z2, Z2, Z2
 	MOVQ   CX, DI
 	MOVQ   x+32(FP), R8
 	MOVQ   rows+48(FP), R9
 
-loop199:
+loop204:
 	VBROADCASTSD (R8), Z3
 	VMOVUPD      (DI), Z4
 	VFMADD231PD  Z4, Z3, Z2
 	ADDQ         DX, DI
 	ADDQ         BX, R8
 	DECQ         R9
-	JNZ          loop199
+	JNZ          loop204
 	VMULPD       Z0, Z2, Z2
 	VMOVUPD      (AX), Z3
 	VFMADD231PD  Z3, Z1, Z2
@@ -4705,11 +4779,11 @@ loop199:
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x08, SI
-	JMP          sweep197
+	JMP          sweep202
 
-swept198:
+swept203:
 	TESTQ  SI, SI
-	JZ     done200
+	JZ     done205
 	MOVQ   $-1, DI
 	BZHIQ  SI, DI, DI
 	KMOVW  DI, K1
@@ -4717,20 +4791,20 @@ swept198:
 	MOVQ   x+32(FP), SI
 	MOVQ   rows+48(FP), DI
 
-loop201:
+loop206:
 	VBROADCASTSD (SI), Z3
 	VMOVUPD.Z    (CX), K1, Z4
 	VFMADD231PD  Z4, Z3, Z2
 	ADDQ         DX, CX
 	ADDQ         BX, SI
 	DECQ         DI
-	JNZ          loop201
+	JNZ          loop206
 	VMULPD       Z0, Z2, Z2
 	VMOVUPD.Z    (AX), K1, Z0
 	VFMADD231PD  Z0, Z1, Z2
 	VMOVUPD      Z2, K1, (AX)
 
-done200:
+done205:
 	VZEROUPPER
 	RET
 
@@ -4747,9 +4821,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-40
 	VXORPD Z3, Z3, Z3
 	MOVQ   n+0(FP), DX
 
-sweep202:
+sweep207:
 	CMPQ        DX, $0x20
-	JL          swept203
+	JL          swept208
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -4765,12 +4839,12 @@ sweep202:
 	ADDQ        $0x00000100, CX
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x20, DX
-	JMP         sweep202
+	JMP         sweep207
 
-swept203:
-sweep204:
+swept208:
+sweep209:
 	CMPQ        DX, $0x10
-	JL          swept205
+	JL          swept210
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z5, Z4, Z0
@@ -4780,23 +4854,23 @@ sweep204:
 	ADDQ        $0x00000080, CX
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, DX
-	JMP         sweep204
+	JMP         sweep209
 
-swept205:
-sweep206:
+swept210:
+sweep211:
 	CMPQ        DX, $0x08
-	JL          swept207
+	JL          swept212
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z5, Z4, Z0
 	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, DX
-	JMP         sweep206
+	JMP         sweep211
 
-swept207:
+swept212:
 	TESTQ       DX, DX
-	JZ          done208
+	JZ          done213
 	MOVQ        $-1, BX
 	BZHIQ       DX, BX, BX
 	KMOVW       BX, K1
@@ -4804,7 +4878,7 @@ swept207:
 	VMOVUPD.Z   (CX), K1, Z5
 	VFMADD231PD Z5, Z4, Z0
 
-done208:
+done213:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -4840,9 +4914,9 @@ TEXT ·dot4AVX512(SB), NOSPLIT, $0-64
 	VXORPD Z7, Z7, Z7
 	MOVQ   n+0(FP), CX
 
-sweep209:
+sweep214:
 	CMPQ        CX, $0x10
-	JL          swept210
+	JL          swept215
 	VMOVUPD     (AX), Z8
 	VMOVUPD     (DX), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -4867,12 +4941,12 @@ sweep209:
 	ADDQ        $0x00000080, DI
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, CX
-	JMP         sweep209
+	JMP         sweep214
 
-swept210:
-sweep211:
+swept215:
+sweep216:
 	CMPQ        CX, $0x08
-	JL          swept212
+	JL          swept217
 	VMOVUPD     (AX), Z8
 	VMOVUPD     (DX), Z9
 	VFMADD231PD Z9, Z8, Z0
@@ -4888,11 +4962,11 @@ sweep211:
 	ADDQ        $0x00000040, DI
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x08, CX
-	JMP         sweep211
+	JMP         sweep216
 
-swept212:
+swept217:
 	TESTQ       CX, CX
-	JZ          done213
+	JZ          done218
 	MOVQ        $-1, R8
 	BZHIQ       CX, R8, R8
 	KMOVW       R8, K1
@@ -4906,7 +4980,7 @@ swept212:
 	VMOVUPD.Z   (DI), K1, Z9
 	VFMADD231PD Z9, Z8, Z6
 
-done213:
+done218:
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y0
@@ -4946,9 +5020,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-32
 	VBROADCASTSD alpha+8(FP), Z0
 	MOVQ         n+0(FP), DX
 
-sweep214:
+sweep219:
 	CMPQ        DX, $0x20
-	JL          swept215
+	JL          swept220
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (AX), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -4968,12 +5042,12 @@ sweep214:
 	ADDQ        $0x00000100, AX
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x20, DX
-	JMP         sweep214
+	JMP         sweep219
 
-swept215:
-sweep216:
+swept220:
+sweep221:
 	CMPQ        DX, $0x10
-	JL          swept217
+	JL          swept222
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (AX), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -4985,12 +5059,12 @@ sweep216:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x10, DX
-	JMP         sweep216
+	JMP         sweep221
 
-swept217:
-sweep218:
+swept222:
+sweep223:
 	CMPQ        DX, $0x08
-	JL          swept219
+	JL          swept224
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (AX), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -4998,11 +5072,11 @@ sweep218:
 	ADDQ        $0x00000040, AX
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x08, DX
-	JMP         sweep218
+	JMP         sweep223
 
-swept219:
+swept224:
 	TESTQ       DX, DX
-	JZ          done220
+	JZ          done225
 	MOVQ        $-1, BX
 	BZHIQ       DX, BX, BX
 	KMOVW       BX, K1
@@ -5011,7 +5085,7 @@ swept219:
 	VFMADD231PD Z2, Z0, Z1
 	VMOVUPD     Z1, K1, (CX)
 
-done220:
+done225:
 	VZEROUPPER
 	RET
 
@@ -5024,9 +5098,9 @@ TEXT ·mulAVX512(SB), NOSPLIT, $0-40
 	VBROADCASTSD alpha+32(FP), Z0
 	MOVQ         n+0(FP), BX
 
-sweep221:
+sweep226:
 	CMPQ    BX, $0x20
-	JL      swept222
+	JL      swept227
 	VMOVUPD (CX), Z1
 	VMOVUPD (DX), Z2
 	VMULPD  Z2, Z1, Z1
@@ -5051,12 +5125,12 @@ sweep221:
 	ADDQ    $0x00000100, CX
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x20, BX
-	JMP     sweep221
+	JMP     sweep226
 
-swept222:
-sweep223:
+swept227:
+sweep228:
 	CMPQ    BX, $0x10
-	JL      swept224
+	JL      swept229
 	VMOVUPD (CX), Z1
 	VMOVUPD (DX), Z2
 	VMULPD  Z2, Z1, Z1
@@ -5071,12 +5145,12 @@ sweep223:
 	ADDQ    $0x00000080, CX
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x10, BX
-	JMP     sweep223
+	JMP     sweep228
 
-swept224:
-sweep225:
+swept229:
+sweep230:
 	CMPQ    BX, $0x08
-	JL      swept226
+	JL      swept231
 	VMOVUPD (CX), Z1
 	VMOVUPD (DX), Z2
 	VMULPD  Z2, Z1, Z1
@@ -5086,11 +5160,11 @@ sweep225:
 	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x08, BX
-	JMP     sweep225
+	JMP     sweep230
 
-swept226:
+swept231:
 	TESTQ     BX, BX
-	JZ        done227
+	JZ        done232
 	MOVQ      $-1, SI
 	BZHIQ     BX, SI, SI
 	KMOVW     SI, K1
@@ -5100,7 +5174,7 @@ swept226:
 	VMULPD    Z0, Z1, Z1
 	VMOVUPD   Z1, K1, (AX)
 
-done227:
+done232:
 	VZEROUPPER
 	RET
 
@@ -5115,14 +5189,14 @@ TEXT ·copyRowsAVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x03, BX
 	MOVQ rows+32(FP), SI
 
-loop228:
+loop233:
 	MOVQ AX, DI
 	MOVQ DX, R8
 	MOVQ cols+40(FP), R9
 
-sweep229:
+sweep234:
 	CMPQ    R9, $0x18
-	JL      swept230
+	JL      swept235
 	VMOVUPD (R8), Z0
 	VMOVUPD Z0, (DI)
 	VMOVUPD 64(R8), Z0
@@ -5132,33 +5206,33 @@ sweep229:
 	ADDQ    $0x000000c0, DI
 	ADDQ    $0x000000c0, R8
 	SUBQ    $0x18, R9
-	JMP     sweep229
+	JMP     sweep234
 
-swept230:
-sweep231:
+swept235:
+sweep236:
 	CMPQ    R9, $0x08
-	JL      swept232
+	JL      swept237
 	VMOVUPD (R8), Z0
 	VMOVUPD Z0, (DI)
 	ADDQ    $0x00000040, DI
 	ADDQ    $0x00000040, R8
 	SUBQ    $0x08, R9
-	JMP     sweep231
+	JMP     sweep236
 
-swept232:
+swept237:
 	TESTQ     R9, R9
-	JZ        done233
+	JZ        done238
 	MOVQ      $-1, R10
 	BZHIQ     R9, R10, R10
 	KMOVW     R10, K1
 	VMOVUPD.Z (R8), K1, Z0
 	VMOVUPD   Z0, K1, (DI)
 
-done233:
+done238:
 	ADDQ CX, AX
 	ADDQ BX, DX
 	DECQ SI
-	JNZ  loop228
+	JNZ  loop233
 	VZEROUPPER
 	RET
 
@@ -5175,22 +5249,22 @@ TEXT ·sparseAVX512(SB), NOSPLIT, $0-81
 	MOVB         $0x00, ret+80(FP)
 	MOVQ         rows+64(FP), R11
 
-loop235:
+loop240:
 	MOVL   (DX), R8
 	MOVL   4(DX), R9
 	CMPQ   R9, count+48(FP)
-	JHI    done234
+	JHI    done239
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	CMPQ   R8, R9
-	JCC    summed237
+	JCC    summed242
 
-entry236:
+entry241:
 	MOVL         (BX)(R8*4), R10
 	CMPQ         R10, srcRows+16(FP)
-	JCC          done234
+	JCC          done239
 	SHLQ         $0x08, R10
 	ADDQ         CX, R10
 	VBROADCASTSD (SI)(R8*8), Z5
@@ -5200,9 +5274,9 @@ entry236:
 	VFMADD231PD  192(R10), Z5, Z4
 	INCQ         R8
 	CMPQ         R8, R9
-	JCS          entry236
+	JCS          entry241
 
-summed237:
+summed242:
 	VBROADCASTSD (DI), Z5
 	VADDPD       Z5, Z1, Z1
 	VMAXPD       Z1, Z0, Z1
@@ -5220,10 +5294,10 @@ summed237:
 	ADDQ         $0x04, DX
 	ADDQ         $0x08, DI
 	DECQ         R11
-	JNZ          loop235
+	JNZ          loop240
 	MOVB         $0x01, ret+80(FP)
 
-done234:
+done239:
 	VZEROUPPER
 	RET
 
@@ -5233,9 +5307,9 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-16
 	MOVQ x+8(FP), AX
 	MOVQ n+0(FP), CX
 
-sweep238:
+sweep243:
 	CMPQ         CX, $0x18
-	JL           swept239
+	JL           swept244
 	VMOVUPD      (AX), Z0
 	VBROADCASTSD constant61<>+0(SB), Z1
 	VMINPD       Z0, Z1, Z0
@@ -5342,12 +5416,12 @@ sweep238:
 	VMOVUPD      Z8, 128(AX)
 	ADDQ         $0x000000c0, AX
 	SUBQ         $0x18, CX
-	JMP          sweep238
+	JMP          sweep243
 
-swept239:
-sweep240:
+swept244:
+sweep245:
 	CMPQ         CX, $0x08
-	JL           swept241
+	JL           swept246
 	VMOVUPD      (AX), Z0
 	VBROADCASTSD constant61<>+0(SB), Z1
 	VMINPD       Z0, Z1, Z0
@@ -5392,11 +5466,11 @@ sweep240:
 	VMOVUPD      Z2, (AX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
-	JMP          sweep240
+	JMP          sweep245
 
-swept241:
+swept246:
 	TESTQ        CX, CX
-	JZ           done242
+	JZ           done247
 	MOVQ         $-1, DX
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K1
@@ -5443,7 +5517,7 @@ swept241:
 	VFMADD213PD  Z1, Z1, Z2
 	VMOVUPD      Z2, K1, (AX)
 
-done242:
+done247:
 	VZEROUPPER
 	RET
 
@@ -5453,9 +5527,9 @@ TEXT ·logAVX512(SB), NOSPLIT, $0-16
 	MOVQ x+8(FP), AX
 	MOVQ n+0(FP), CX
 
-sweep243:
+sweep248:
 	CMPQ         CX, $0x10
-	JL           swept244
+	JL           swept249
 	VMOVUPD      (AX), Z0
 	VBROADCASTSD constant84<>+0(SB), Z3
 	VBROADCASTSD constant85<>+0(SB), Z1
@@ -5544,12 +5618,12 @@ sweep243:
 	VMOVUPD      Z3, 64(AX)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, CX
-	JMP          sweep243
+	JMP          sweep248
 
-swept244:
-sweep245:
+swept249:
+sweep250:
 	CMPQ         CX, $0x08
-	JL           swept246
+	JL           swept251
 	VMOVUPD      (AX), Z0
 	VBROADCASTSD constant84<>+0(SB), Z3
 	VBROADCASTSD constant85<>+0(SB), Z1
@@ -5595,11 +5669,11 @@ sweep245:
 	VMOVUPD      Z3, (AX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
-	JMP          sweep245
+	JMP          sweep250
 
-swept246:
+swept251:
 	TESTQ        CX, CX
-	JZ           done247
+	JZ           done252
 	MOVQ         $-1, DX
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K1
@@ -5647,7 +5721,7 @@ swept246:
 	VFMADD231PD  Z0, Z1, Z3
 	VMOVUPD      Z3, K1, (AX)
 
-done247:
+done252:
 	VZEROUPPER
 	RET
 
@@ -5662,9 +5736,9 @@ TEXT ·warpAVX512(SB), NOSPLIT, $0-40
 	VDIVPD       Z0, Z1, Z2
 	MOVQ         n+0(FP), CX
 
-sweep248:
+sweep253:
 	CMPQ         CX, $0x10
-	JL           swept249
+	JL           swept254
 	VMOVUPD      (AX), Z5
 	VMINPD       Z5, Z4, Z6
 	VMAXPD       Z6, Z3, Z6
@@ -5769,12 +5843,12 @@ sweep248:
 	VMOVUPD      Z7, 64(AX)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, CX
-	JMP          sweep248
+	JMP          sweep253
 
-swept249:
-sweep250:
+swept254:
+sweep255:
 	CMPQ         CX, $0x08
-	JL           swept251
+	JL           swept256
 	VMOVUPD      (AX), Z5
 	VMINPD       Z5, Z4, Z6
 	VMAXPD       Z6, Z3, Z6
@@ -5828,11 +5902,11 @@ sweep250:
 	VMOVUPD      Z7, (AX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
-	JMP          sweep250
+	JMP          sweep255
 
-swept251:
+swept256:
 	TESTQ        CX, CX
-	JZ           done252
+	JZ           done257
 	MOVQ         $-1, DX
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K1
@@ -5888,7 +5962,7 @@ swept251:
 	VMULPD       Z2, Z1, Z1
 	VMOVUPD      Z1, K1, (AX)
 
-done252:
+done257:
 	VZEROUPPER
 	RET
 
@@ -5900,9 +5974,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-32
 	VBROADCASTSD shift+24(FP), Z1
 	MOVQ         n+0(FP), CX
 
-sweep253:
+sweep258:
 	CMPQ         CX, $0x10
-	JL           swept254
+	JL           swept259
 	VMOVUPD      (AX), Z2
 	VMULPD       Z0, Z2, Z2
 	VADDPD       Z2, Z2, Z2
@@ -5994,12 +6068,12 @@ sweep253:
 	VMOVUPD      Z7, 64(AX)
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, CX
-	JMP          sweep253
+	JMP          sweep258
 
-swept254:
-sweep255:
+swept259:
+sweep260:
 	CMPQ         CX, $0x08
-	JL           swept256
+	JL           swept261
 	VMOVUPD      (AX), Z2
 	VMULPD       Z0, Z2, Z2
 	VADDPD       Z2, Z2, Z2
@@ -6052,11 +6126,11 @@ sweep255:
 	VMOVUPD      Z4, (AX)
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x08, CX
-	JMP          sweep255
+	JMP          sweep260
 
-swept256:
+swept261:
 	TESTQ        CX, CX
-	JZ           done257
+	JZ           done262
 	MOVQ         $-1, DX
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K1
@@ -6111,7 +6185,7 @@ swept256:
 	VFMADD213PD  Z1, Z0, Z4
 	VMOVUPD      Z4, K1, (AX)
 
-done257:
+done262:
 	VZEROUPPER
 	RET
 
@@ -6125,9 +6199,9 @@ TEXT ·hingeAVX512(SB), NOSPLIT, $0-48
 	VBROADCASTSD height+40(FP), Z2
 	MOVQ         n+0(FP), DX
 
-sweep258:
+sweep263:
 	CMPQ    DX, $0x10
-	JL      swept259
+	JL      swept264
 	VMOVUPD (CX), Z3
 	VSUBPD  Z0, Z3, Z3
 	VMULPD  Z3, Z3, Z3
@@ -6149,12 +6223,12 @@ sweep258:
 	ADDQ    $0x00000080, AX
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x10, DX
-	JMP     sweep258
+	JMP     sweep263
 
-swept259:
-sweep260:
+swept264:
+sweep265:
 	CMPQ    DX, $0x08
-	JL      swept261
+	JL      swept266
 	VMOVUPD (CX), Z3
 	VSUBPD  Z0, Z3, Z3
 	VMULPD  Z3, Z3, Z3
@@ -6167,11 +6241,11 @@ sweep260:
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, CX
 	SUBQ    $0x08, DX
-	JMP     sweep260
+	JMP     sweep265
 
-swept261:
+swept266:
 	TESTQ     DX, DX
-	JZ        done262
+	JZ        done267
 	MOVQ      $-1, BX
 	BZHIQ     DX, BX, BX
 	KMOVW     BX, K1
@@ -6185,7 +6259,7 @@ swept261:
 	VADDPD    Z0, Z3, Z3
 	VMOVUPD   Z3, K1, (AX)
 
-done262:
+done267:
 	VZEROUPPER
 	RET
 
@@ -6198,9 +6272,9 @@ TEXT ·distancesAVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x03, DX
 	MOVQ n+0(FP), BX
 
-sweep263:
+sweep268:
 	CMPQ   BX, $0x40
-	JL     swept264
+	JL     swept269
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -6213,7 +6287,7 @@ sweep263:
 	MOVQ   x+32(FP), DI
 	MOVQ   rows+40(FP), R8
 
-loop265:
+loop270:
 	VBROADCASTSD (DI), Z8
 	VSUBPD       (SI), Z8, Z9
 	VFMADD231PD  Z9, Z9, Z0
@@ -6234,7 +6308,7 @@ loop265:
 	ADDQ         DX, SI
 	ADDQ         $0x08, DI
 	DECQ         R8
-	JNZ          loop265
+	JNZ          loop270
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
@@ -6246,12 +6320,12 @@ loop265:
 	ADDQ         $0x00000200, AX
 	ADDQ         $0x00000200, CX
 	SUBQ         $0x40, BX
-	JMP          sweep263
+	JMP          sweep268
 
-swept264:
-sweep266:
+swept269:
+sweep271:
 	CMPQ   BX, $0x20
-	JL     swept267
+	JL     swept272
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -6260,7 +6334,7 @@ sweep266:
 	MOVQ   x+32(FP), DI
 	MOVQ   rows+40(FP), R8
 
-loop268:
+loop273:
 	VBROADCASTSD (DI), Z4
 	VSUBPD       (SI), Z4, Z5
 	VFMADD231PD  Z5, Z5, Z0
@@ -6273,7 +6347,7 @@ loop268:
 	ADDQ         DX, SI
 	ADDQ         $0x08, DI
 	DECQ         R8
-	JNZ          loop268
+	JNZ          loop273
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	VMOVUPD      Z2, 128(AX)
@@ -6281,19 +6355,19 @@ loop268:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x20, BX
-	JMP          sweep266
+	JMP          sweep271
 
-swept267:
-sweep269:
+swept272:
+sweep274:
 	CMPQ   BX, $0x10
-	JL     swept270
+	JL     swept275
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   CX, SI
 	MOVQ   x+32(FP), DI
 	MOVQ   rows+40(FP), R8
 
-loop271:
+loop276:
 	VBROADCASTSD (DI), Z2
 	VSUBPD       (SI), Z2, Z3
 	VFMADD231PD  Z3, Z3, Z0
@@ -6302,40 +6376,40 @@ loop271:
 	ADDQ         DX, SI
 	ADDQ         $0x08, DI
 	DECQ         R8
-	JNZ          loop271
+	JNZ          loop276
 	VMOVUPD      Z0, (AX)
 	VMOVUPD      Z1, 64(AX)
 	ADDQ         $0x00000080, AX
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x10, BX
-	JMP          sweep269
+	JMP          sweep274
 
-swept270:
-sweep272:
+swept275:
+sweep277:
 	CMPQ   BX, $0x08
-	JL     swept273
+	JL     swept278
 	VXORPD Z0, Z0, Z0
 	MOVQ   CX, SI
 	MOVQ   x+32(FP), DI
 	MOVQ   rows+40(FP), R8
 
-loop274:
+loop279:
 	VBROADCASTSD (DI), Z1
 	VSUBPD       (SI), Z1, Z1
 	VFMADD231PD  Z1, Z1, Z0
 	ADDQ         DX, SI
 	ADDQ         $0x08, DI
 	DECQ         R8
-	JNZ          loop274
+	JNZ          loop279
 	VMOVUPD      Z0, (AX)
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x08, BX
-	JMP          sweep272
+	JMP          sweep277
 
-swept273:
+swept278:
 	TESTQ  BX, BX
-	JZ     done275
+	JZ     done280
 	MOVQ   $-1, SI
 	BZHIQ  BX, SI, SI
 	KMOVW  SI, K1
@@ -6343,7 +6417,7 @@ swept273:
 	MOVQ   x+32(FP), BX
 	MOVQ   rows+40(FP), SI
 
-loop276:
+loop281:
 	VBROADCASTSD (BX), Z1
 	VMOVUPD.Z    (CX), K1, Z2
 	VSUBPD       Z2, Z1, Z1
@@ -6351,10 +6425,10 @@ loop276:
 	ADDQ         DX, CX
 	ADDQ         $0x08, BX
 	DECQ         SI
-	JNZ          loop276
+	JNZ          loop281
 	VMOVUPD      Z0, K1, (AX)
 
-done275:
+done280:
 	VZEROUPPER
 	RET
 
@@ -6367,9 +6441,9 @@ TEXT ·maternAVX512(SB), NOSPLIT, $0-24
 	MOVQ AX, BX
 	MOVQ DX, SI
 
-sweep277:
+sweep282:
 	CMPQ         SI, $0x20
-	JL           swept278
+	JL           swept283
 	VSQRTPD      (BX), Z0
 	VMOVUPD      Z0, (BX)
 	VSQRTPD      64(BX), Z0
@@ -6379,7 +6453,7 @@ sweep277:
 	VSQRTPD      192(BX), Z0
 	VMOVUPD      Z0, 192(BX)
 	CMPQ         BX, AX
-	JEQ          first279
+	JEQ          first284
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -6551,24 +6625,24 @@ sweep277:
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x20, DX
 
-first279:
+first284:
 	ADDQ $0x00000100, BX
 	SUBQ $0x20, SI
-	JMP  sweep277
+	JMP  sweep282
 
-swept278:
-sweep280:
+swept283:
+sweep285:
 	CMPQ    SI, $0x08
-	JL      swept281
+	JL      swept286
 	VSQRTPD (BX), Z0
 	VMOVUPD Z0, (BX)
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x08, SI
-	JMP     sweep280
+	JMP     sweep285
 
-swept281:
+swept286:
 	TESTQ     SI, SI
-	JZ        done282
+	JZ        done287
 	MOVQ      $-1, DI
 	BZHIQ     SI, DI, DI
 	KMOVW     DI, K1
@@ -6576,10 +6650,10 @@ swept281:
 	VSQRTPD   Z0, Z0
 	VMOVUPD   Z0, K1, (BX)
 
-done282:
-sweep283:
+done287:
+sweep288:
 	CMPQ         DX, $0x20
-	JL           swept284
+	JL           swept289
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VXORPD       Z2, Z2, Z2
@@ -6750,12 +6824,12 @@ sweep283:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x20, DX
-	JMP          sweep283
+	JMP          sweep288
 
-swept284:
-sweep285:
+swept289:
+sweep290:
 	CMPQ         DX, $0x10
-	JL           swept286
+	JL           swept291
 	VXORPD       Z0, Z0, Z0
 	VXORPD       Z1, Z1, Z1
 	VBROADCASTSD constant139<>+0(SB), Z2
@@ -6848,12 +6922,12 @@ sweep285:
 	ADDQ         $0x00000080, AX
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x10, DX
-	JMP          sweep285
+	JMP          sweep290
 
-swept286:
-sweep287:
+swept291:
+sweep292:
 	CMPQ         DX, $0x08
-	JL           swept288
+	JL           swept293
 	VXORPD       Z0, Z0, Z0
 	VBROADCASTSD constant139<>+0(SB), Z1
 	VMINPD       (AX), Z1, Z1
@@ -6907,11 +6981,11 @@ sweep287:
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x08, DX
-	JMP          sweep287
+	JMP          sweep292
 
-swept288:
+swept293:
 	TESTQ        DX, DX
-	JZ           done289
+	JZ           done294
 	MOVQ         $-1, BX
 	BZHIQ        DX, BX, BX
 	KMOVW        BX, K1
@@ -6967,7 +7041,7 @@ swept288:
 	VFMADD231PD  Z1, Z3, Z0
 	VMOVUPD      Z0, K1, (AX)
 
-done289:
+done294:
 	VZEROUPPER
 	RET
 
@@ -6978,9 +7052,9 @@ TEXT ·gaussianAVX512(SB), NOSPLIT, $0-24
 	MOVQ slopes+16(FP), CX
 	MOVQ n+0(FP), DX
 
-sweep290:
+sweep295:
 	CMPQ         DX, $0x20
-	JL           swept291
+	JL           swept296
 	VMOVUPD      (AX), Z0
 	VBROADCASTSD constant140<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -7131,12 +7205,12 @@ sweep290:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x20, DX
-	JMP          sweep290
+	JMP          sweep295
 
-swept291:
-sweep292:
+swept296:
+sweep297:
 	CMPQ         DX, $0x10
-	JL           swept293
+	JL           swept298
 	VMOVUPD      (AX), Z0
 	VBROADCASTSD constant140<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -7219,12 +7293,12 @@ sweep292:
 	ADDQ         $0x00000080, AX
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x10, DX
-	JMP          sweep292
+	JMP          sweep297
 
-swept293:
-sweep294:
+swept298:
+sweep299:
 	CMPQ         DX, $0x08
-	JL           swept295
+	JL           swept300
 	VMOVUPD      (AX), Z0
 	VBROADCASTSD constant140<>+0(SB), Z1
 	VMULPD       Z1, Z0, Z0
@@ -7273,11 +7347,11 @@ sweep294:
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x08, DX
-	JMP          sweep294
+	JMP          sweep299
 
-swept295:
+swept300:
 	TESTQ        DX, DX
-	JZ           done296
+	JZ           done301
 	MOVQ         $-1, BX
 	BZHIQ        DX, BX, BX
 	KMOVW        BX, K1
@@ -7327,7 +7401,7 @@ swept295:
 	VMULPD       Z0, Z2, Z2
 	VMOVUPD      Z2, K1, (CX)
 
-done296:
+done301:
 	VZEROUPPER
 	RET
 
@@ -7339,9 +7413,9 @@ TEXT ·tabulateAVX512(SB), NOSPLIT, $0-32
 	MOVQ decayed+24(FP), DX
 	MOVQ n+0(FP), BX
 
-sweep297:
+sweep302:
 	CMPQ         BX, $0x18
-	JL           swept298
+	JL           swept303
 	VMOVUPD      (AX), Z0
 	VBROADCASTSD constant158<>+0(SB), Z1
 	VMINPD       Z0, Z1, Z0
@@ -7462,12 +7536,12 @@ sweep297:
 	ADDQ         $0x000000c0, CX
 	ADDQ         $0x000000c0, DX
 	SUBQ         $0x18, BX
-	JMP          sweep297
+	JMP          sweep302
 
-swept298:
-sweep299:
+swept303:
+sweep304:
 	CMPQ         BX, $0x08
-	JL           swept300
+	JL           swept305
 	VMOVUPD      (AX), Z0
 	VBROADCASTSD constant158<>+0(SB), Z1
 	VMINPD       Z0, Z1, Z0
@@ -7518,11 +7592,11 @@ sweep299:
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000040, DX
 	SUBQ         $0x08, BX
-	JMP          sweep299
+	JMP          sweep304
 
-swept300:
+swept305:
 	TESTQ        BX, BX
-	JZ           done301
+	JZ           done306
 	MOVQ         $-1, SI
 	BZHIQ        BX, SI, SI
 	KMOVW        SI, K1
@@ -7573,7 +7647,7 @@ swept300:
 	VDIVPD       Z2, Z0, Z2
 	VMOVUPD      Z2, K1, (DX)
 
-done301:
+done306:
 	VZEROUPPER
 	RET
 
@@ -7588,9 +7662,9 @@ TEXT ·factorsAVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSD constant163<>+0(SB), Z1
 	MOVQ         n+0(FP), BX
 
-sweep302:
+sweep307:
 	CMPQ         BX, $0x40
-	JL           swept303
+	JL           swept308
 	MOVQ         CX, SI
 	MOVQ         point+32(FP), DI
 	MOVQ         shares+40(FP), R8
@@ -7604,7 +7678,7 @@ sweep302:
 	VBROADCASTSD constant90<>+0(SB), Z9
 	MOVQ         count+48(FP), R9
 
-loop304:
+loop309:
 	VBROADCASTSD (R8), Z10
 	VBROADCASTSD (DI), Z11
 	VBROADCASTSD 8(DI), Z12
@@ -7673,7 +7747,7 @@ loop304:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          loop304
+	JNZ          loop309
 	VMOVUPD      Z2, (AX)
 	VMOVUPD      Z3, 64(AX)
 	VMOVUPD      Z4, 128(AX)
@@ -7685,12 +7759,12 @@ loop304:
 	ADDQ         $0x00000200, AX
 	ADDQ         $0x00000200, CX
 	SUBQ         $0x40, BX
-	JMP          sweep302
+	JMP          sweep307
 
-swept303:
-sweep305:
+swept308:
+sweep310:
 	CMPQ         BX, $0x20
-	JL           swept306
+	JL           swept311
 	MOVQ         CX, SI
 	MOVQ         point+32(FP), DI
 	MOVQ         shares+40(FP), R8
@@ -7700,7 +7774,7 @@ sweep305:
 	VBROADCASTSD constant90<>+0(SB), Z5
 	MOVQ         count+48(FP), R9
 
-loop307:
+loop312:
 	VBROADCASTSD (R8), Z6
 	VBROADCASTSD (DI), Z7
 	VBROADCASTSD 8(DI), Z8
@@ -7741,7 +7815,7 @@ loop307:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          loop307
+	JNZ          loop312
 	VMOVUPD      Z2, (AX)
 	VMOVUPD      Z3, 64(AX)
 	VMOVUPD      Z4, 128(AX)
@@ -7749,12 +7823,12 @@ loop307:
 	ADDQ         $0x00000100, AX
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x20, BX
-	JMP          sweep305
+	JMP          sweep310
 
-swept306:
-sweep308:
+swept311:
+sweep313:
 	CMPQ         BX, $0x10
-	JL           swept309
+	JL           swept314
 	MOVQ         CX, SI
 	MOVQ         point+32(FP), DI
 	MOVQ         shares+40(FP), R8
@@ -7762,7 +7836,7 @@ sweep308:
 	VBROADCASTSD constant90<>+0(SB), Z3
 	MOVQ         count+48(FP), R9
 
-loop310:
+loop315:
 	VBROADCASTSD (R8), Z4
 	VBROADCASTSD (DI), Z5
 	VBROADCASTSD 8(DI), Z6
@@ -7789,25 +7863,25 @@ loop310:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          loop310
+	JNZ          loop315
 	VMOVUPD      Z2, (AX)
 	VMOVUPD      Z3, 64(AX)
 	ADDQ         $0x00000080, AX
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x10, BX
-	JMP          sweep308
+	JMP          sweep313
 
-swept309:
-sweep311:
+swept314:
+sweep316:
 	CMPQ         BX, $0x08
-	JL           swept312
+	JL           swept317
 	MOVQ         CX, SI
 	MOVQ         point+32(FP), DI
 	MOVQ         shares+40(FP), R8
 	VBROADCASTSD constant90<>+0(SB), Z2
 	MOVQ         count+48(FP), R9
 
-loop313:
+loop318:
 	VBROADCASTSD (R8), Z3
 	VBROADCASTSD (DI), Z4
 	VBROADCASTSD 8(DI), Z5
@@ -7827,16 +7901,16 @@ loop313:
 	ADDQ         $0x18, DI
 	ADDQ         $0x08, R8
 	DECQ         R9
-	JNZ          loop313
+	JNZ          loop318
 	VMOVUPD      Z2, (AX)
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x08, BX
-	JMP          sweep311
+	JMP          sweep316
 
-swept312:
+swept317:
 	TESTQ        BX, BX
-	JZ           done314
+	JZ           done319
 	MOVQ         $-1, SI
 	BZHIQ        BX, SI, SI
 	KMOVW        SI, K1
@@ -7845,7 +7919,7 @@ swept312:
 	VBROADCASTSD constant90<>+0(SB), Z2
 	MOVQ         count+48(FP), DI
 
-loop315:
+loop320:
 	VBROADCASTSD (SI), Z3
 	VBROADCASTSD (BX), Z4
 	VBROADCASTSD 8(BX), Z5
@@ -7868,10 +7942,10 @@ loop315:
 	ADDQ         $0x18, BX
 	ADDQ         $0x08, SI
 	DECQ         DI
-	JNZ          loop315
+	JNZ          loop320
 	VMOVUPD      Z2, K1, (AX)
 
-done314:
+done319:
 	VZEROUPPER
 	RET
 
@@ -7893,9 +7967,9 @@ TEXT ·factorSlopesAVX512(SB), NOSPLIT, $0-72
 	VBROADCASTSD 16(SI), Z6
 	MOVQ         n+0(FP), SI
 
-sweep316:
+sweep321:
 	CMPQ         SI, $0x10
-	JL           swept317
+	JL           swept322
 	VMOVUPD      (DX)(BX*1), Z7
 	VMOVUPD      (DX)(BX*2), Z8
 	VMULPD       Z6, Z7, Z7
@@ -7944,12 +8018,12 @@ sweep316:
 	ADDQ         $0x00000080, CX
 	ADDQ         $0x00000080, DX
 	SUBQ         $0x10, SI
-	JMP          sweep316
+	JMP          sweep321
 
-swept317:
-sweep318:
+swept322:
+sweep323:
 	CMPQ         SI, $0x08
-	JL           swept319
+	JL           swept324
 	VMOVUPD      (DX)(BX*1), Z7
 	VMOVUPD      (DX)(BX*2), Z8
 	VMULPD       Z6, Z7, Z7
@@ -7976,11 +8050,11 @@ sweep318:
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000040, DX
 	SUBQ         $0x08, SI
-	JMP          sweep318
+	JMP          sweep323
 
-swept319:
+swept324:
 	TESTQ        SI, SI
-	JZ           done320
+	JZ           done325
 	MOVQ         $-1, DI
 	BZHIQ        SI, DI, DI
 	KMOVW        DI, K1
@@ -8007,7 +8081,7 @@ swept319:
 	VFNMADD213PD Z2, Z4, Z7
 	VMOVUPD      Z7, K1, (AX)
 
-done320:
+done325:
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
@@ -8023,6 +8097,84 @@ done320:
 	VZEROUPPER
 	RET
 
+// func shepardAVX512(n int, correlations *float64, values *float64, nugget float64) (float64, float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·shepardAVX512(SB), NOSPLIT, $0-48
+	MOVQ         correlations+8(FP), AX
+	MOVQ         values+16(FP), CX
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VBROADCASTSD constant90<>+0(SB), Z2
+	VBROADCASTSD nugget+24(FP), Z3
+	MOVQ         n+0(FP), DX
+
+sweep326:
+	CMPQ        DX, $0x10
+	JL          swept327
+	VMINPD      (AX), Z2, Z4
+	VSUBPD      Z4, Z2, Z4
+	VADDPD      Z3, Z4, Z4
+	VDIVPD      Z4, Z2, Z4
+	VFMADD231PD (CX), Z4, Z0
+	VADDPD      Z4, Z1, Z1
+	VMINPD      64(AX), Z2, Z4
+	VSUBPD      Z4, Z2, Z4
+	VADDPD      Z3, Z4, Z4
+	VDIVPD      Z4, Z2, Z4
+	VFMADD231PD 64(CX), Z4, Z0
+	VADDPD      Z4, Z1, Z1
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x10, DX
+	JMP         sweep326
+
+swept327:
+sweep328:
+	CMPQ        DX, $0x08
+	JL          swept329
+	VMINPD      (AX), Z2, Z4
+	VSUBPD      Z4, Z2, Z4
+	VADDPD      Z3, Z4, Z4
+	VDIVPD      Z4, Z2, Z4
+	VFMADD231PD (CX), Z4, Z0
+	VADDPD      Z4, Z1, Z1
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, CX
+	SUBQ        $0x08, DX
+	JMP         sweep328
+
+swept329:
+	TESTQ       DX, DX
+	JZ          done330
+	MOVQ        $-1, BX
+	BZHIQ       DX, BX, BX
+	KMOVW       BX, K1
+	VMOVUPD.Z   (AX), K1, Z4
+	VMINPD      Z4, Z2, Z4
+	VSUBPD      Z4, Z2, Z4
+	VADDPD      Z3, Z4, Z4
+	VDIVPD      Z4, Z2, Z4
+	VMOVUPD.Z   Z4, K1, Z4
+	VMOVUPD.Z   (CX), K1, Z2
+	VFMADD231PD Z2, Z4, Z0
+	VADDPD      Z4, Z1, Z1
+
+done330:
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VHADDPD       X0, X0, X0
+	VMOVSD        X0, ret+32(FP)
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X0, X1, X1
+	VHADDPD       X1, X1, X1
+	VMOVSD        X1, ret1+40(FP)
+	VZEROUPPER
+	RET
+
 // func transposeAVX2(dst *float64, dstRow int, src *float64, srcRow int, down int, across int)
 // Requires: AVX
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
@@ -8034,12 +8186,12 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, BX
 	MOVQ down+32(FP), SI
 
-loop321:
+loop331:
 	MOVQ DX, DI
 	MOVQ AX, R8
 	MOVQ across+40(FP), R9
 
-loop322:
+loop332:
 	LEAQ        (DI)(BX*2), R10
 	LEAQ        (R8)(CX*2), R11
 	VMOVUPD     (DI), X0
@@ -8061,10 +8213,10 @@ loop322:
 	ADDQ        $0x20, DI
 	LEAQ        (R8)(CX*4), R8
 	DECQ        R9
-	JNZ         loop322
+	JNZ         loop332
 	LEAQ        (DX)(BX*4), DX
 	ADDQ        $0x20, AX
 	DECQ        SI
-	JNZ         loop321
+	JNZ         loop331
 	VZEROUPPER
 	RET

@@ -44,6 +44,10 @@ func factorSlopes(
 	return factorSlopesGo(byCentres, pulls, table, stride, point, share)
 }
 
+func shepard(correlations, values []float64, nugget float64) (weighted, weights float64) {
+	return shepardGo(correlations, values, nugget)
+}
+
 func hinge(dst, x []float64, at, square, height float64) {
 	hingeGo(dst, x, at, square, height)
 }

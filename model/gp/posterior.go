@@ -42,22 +42,14 @@ func (p *Posterior) Whiten(points *mat.Dense) *mat.Dense {
 	return rows
 }
 
-// Weights returns the kriging weights of the centres (columns) at the points (rows), and the variance of a noisy
-// value at each.
-func (p *Posterior) Weights(points *mat.Dense) (weights *mat.Dense, variances []float64) {
-	weights = p.Rows(points)
-	return weights, p.Weigh(weights)
-}
-
-// Weigh replaces rows of correlations with their Weights, and returns the variances.
-func (p *Posterior) Weigh(rows *mat.Dense) []float64 {
+// Variances returns that of a noisy value at each of some points, given their Rows, which it spoils.
+func (p *Posterior) Variances(rows *mat.Dense) []float64 {
 	kernel.MulLower(rows, blas.Trans, p.Inverse)
 	variances := make([]float64, rows.RawMatrix().Rows)
 	for i := range variances {
 		row := rows.RawRowView(i)
 		variances[i] = p.Nugget + max(1-kernel.Dot(row, row), 0)
 	}
-	kernel.MulLower(rows, blas.NoTrans, p.Inverse)
 	return variances
 }
 

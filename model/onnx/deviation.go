@@ -33,12 +33,12 @@ func (g *graph) uncertainty(
 // deviation returns the one row of an output's deviations, in its units or norm.
 func (g *graph) deviation(s scored, ones, coordinates string, d *model.Deviation) string {
 	p := gp.NewPosterior(d.Covariance(), d.Nugget)
-	inverse, zero := g.matrix(p.Inverse.RawMatrix()), g.column(0)
-	whitened := g.op("Gemm", inverse, g.correlations(coordinates, p.Covariance))
-	variance := g.add(g.op("Max", g.op("Sub", ones, g.sumRows(g.mul(whitened, whitened))), zero), g.column(p.Nugget))
-	near := g.op("Abs", g.node(g.newName(), "Gemm", transposeFirst, inverse, whitened))
-	pooled := g.column(model.PooledWeight)
-	residuals := g.op("Div", g.add(g.op("Gemm", g.row(d.Residuals), near), pooled), g.add(g.sumRows(near), pooled))
+	correlations, zero, nugget := g.correlations(coordinates, p.Covariance), g.column(0), g.column(p.Nugget)
+	// left returns the nugget and the part of a unit variance that is not explained.
+	left := func(explained string) string { return g.add(g.op("Max", g.op("Sub", ones, explained), zero), nugget) }
+	whitened := g.op("Gemm", g.matrix(p.Inverse.RawMatrix()), correlations)
+	variance, near := left(g.sumRows(g.mul(whitened, whitened))), g.op("Div", ones, left(correlations))
+	residuals := g.op("Div", g.op("Gemm", g.row(d.Residuals), near), g.sumRows(near))
 
 	disagreement := g.mul(ones, g.column(d.Floor))
 	for _, member := range s.members {

@@ -33,6 +33,10 @@ type Samples struct {
 	Folds          []Fold
 }
 
+// leastResidual is the least over their mean. Residuals of exactly 0, as at a limit, would drive the deviation
+// there to nothing.
+const leastResidual = 0.01
+
 // mostTests limits the residuals that the regression takes, over all folds.
 const mostTests = 1000
 
@@ -72,7 +76,7 @@ func Learn(process model.Process, s Samples) (*model.Deviation, [][]float64) {
 		if tested == nil {
 			continue
 		}
-		_, variances := posteriors[k].Weights(method.Rows(s.Points, method.Pick(f.Test, tested)))
+		variances := posteriors[k].Variances(posteriors[k].Rows(method.Rows(s.Points, method.Pick(f.Test, tested))))
 		for n, row := range tested {
 			scaled[f.Test[row]] = f.Residuals[row] / math.Sqrt(variances[n])
 		}
@@ -80,25 +84,23 @@ func Learn(process model.Process, s Samples) (*model.Deviation, [][]float64) {
 	normalise(scaled)
 	d.Residuals = method.Pick(scaled, centres)
 
-	var all, variances []float64
+	var variances []float64
+	signs := mat.NewDense(model.Signs+s.Points.RawMatrix().Cols, len(residuals), nil)
 	for k, f := range s.Folds {
 		for rows := range slices.Chunk(method.All(len(f.Test)), 1024) {
 			points := method.Rows(s.Points, method.Pick(f.Test, rows))
-			levels := mat.NewDense(1, len(rows), method.Pick(f.Levels, rows))
-			disagreements := method.Pick(f.Disagreements, rows)
-			signs, v := d.Signs(posteriors[k], method.Pick(scaled, trained[k]), points, levels, disagreements)
-			all, variances = append(all, signs.RawMatrix().Data...), append(variances, v...)
+			part := signs.Slice(0, signs.RawMatrix().Rows, len(variances), len(variances)+len(rows)).(*mat.Dense)
+			variances = append(variances, d.Signs(part, posteriors[k], method.Pick(scaled, trained[k]), model.Evidence{
+				Coordinates: mat.DenseCopyOf(points.T()), Correlations: posteriors[k].Rows(points),
+				Levels: method.Pick(f.Levels, rows), Disagreements: method.Pick(f.Disagreements, rows),
+			})...)
 		}
 	}
-	signs := mat.NewDense(len(residuals), len(all)/len(residuals), all)
-	regress(d, signs, residuals)
+	regress(d, mat.DenseCopyOf(signs.T()), residuals)
 	d.Tested, d.Scale = 4*floats.Max(variances), scale(d, method.Rows(s.Values, centres))
 
 	d.Most = max(floats.Max(residuals), 1e-150)
-	sizes := make([]float64, len(residuals))
-	for i := range sizes {
-		sizes[i] = d.At(signs.RawRowView(i), variances[i])
-	}
+	sizes := d.At(signs, variances)
 	// The deviations have the residuals' mean square.
 	factor := max(floats.Norm(residuals, 2)/floats.Norm(sizes, 2), 1e-100)
 	d.Rescale(factor)
@@ -110,11 +112,11 @@ func Learn(process model.Process, s Samples) (*model.Deviation, [][]float64) {
 	return d, byFold
 }
 
-// normalise scales the numbers to a mean of 1, which a NaN becomes too.
+// normalise scales the numbers to a mean of 1, which a NaN becomes too, and keeps them off 0.
 func normalise(values []float64) {
 	mean := stat.Mean(slices.DeleteFunc(slices.Clone(values), math.IsNaN), nil)
 	for i, v := range values {
-		if values[i] = v / mean; math.IsNaN(values[i]) {
+		if values[i] = max(v/mean, leastResidual); math.IsNaN(values[i]) {
 			values[i] = 1
 		}
 	}

@@ -45,8 +45,7 @@ func regress(d *model.Deviation, signs *mat.Dense, residuals []float64) {
 
 	some := method.Spaced(len(residuals), mostTests)
 	signs, residuals = method.Rows(signs, some), method.Pick(residuals, some)
-	// Residuals of exactly 0, as at a limit, would drive the deviation there to nothing.
-	floats.AddConst(max(stat.Mean(residuals, nil)/100, 1e-150), residuals)
+	floats.AddConst(max(leastResidual*stat.Mean(residuals, nil), 1e-150), residuals)
 	centred, centre := mat.DenseCopyOf(signs), make([]float64, count)
 	for k := 1; k < count; k++ {
 		centre[k] = stat.Mean(mat.Col(nil, k, signs), nil)

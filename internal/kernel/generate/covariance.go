@@ -222,6 +222,29 @@ func (s isa) factorSlopes() {
 	leave()
 }
 
+// shepard writes the sums of kernel.Shepard: that of the weighted values, and that of the weights.
+func (s isa) shepard() {
+	s.text("shepard", "func(n int, correlations, values *float64, nugget float64) (float64, float64)")
+	correlations, values, sums := param("correlations"), param("values"), s.zeros(2)
+	one, nugget := s.constant(1), s.broadcast("nugget")
+	s.sweep(param("n"), 2, []reg.Register{correlations, values}, func(vectors int, mask reg.Register) {
+		for j := range vectors {
+			weight := s.vector()
+			VMINPD(s.operand(s.at(correlations, j), mask), one, weight)
+			VSUBPD(weight, one, weight)
+			VADDPD(nugget, weight, weight)
+			VDIVPD(weight, one, weight)
+			s.keep(weight, mask)
+			VFMADD231PD(s.operand(s.at(values, j), mask), weight, sums[0])
+			VADDPD(weight, sums[1], sums[1])
+		}
+	})
+	for i, sum := range sums {
+		s.result(i, sum)
+	}
+	leave()
+}
+
 // hinge writes kernel.AddHinge. It fuses no operations, so that it rounds as plain Go does.
 func (s isa) hinge() {
 	s.text("hinge", "func(n int, dst, x *float64, at, square, height float64)")

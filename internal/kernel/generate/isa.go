@@ -114,6 +114,17 @@ func (s isa) operand(from Mem, mask reg.Register) Op {
 	return s.load(from, mask)
 }
 
+// keep clears the lanes outside the mask, unless that is nil.
+func (s isa) keep(v, mask reg.Register) {
+	switch {
+	case mask == nil:
+	case s.lanes == 8:
+		VMOVUPD_Z(v, mask, v)
+	default:
+		VANDPD(mask, v, v)
+	}
+}
+
 // store writes the lanes of the mask, or all of them if it is nil.
 func (s isa) store(v reg.Register, to Mem, mask reg.Register) {
 	switch {

@@ -30,6 +30,7 @@ func main() {
 		s.tabulate()
 		s.factors()
 		s.factorSlopes()
+		s.shepard()
 	}
 	transpose()
 	build.Generate()
