@@ -67,25 +67,33 @@ func (m *Model) predictOutputs(first, end int, points *mat.Dense) *mat.Dense {
 	return dst
 }
 
-// eachBlock calls work on each block of the points (rows), with their coordinates in s.standardized. It does so in
-// parallel where they are many. No result depends on the number of processors.
+// eachBlock calls work on each block of the points (rows), with their coordinates in s.standardized.
 func (m *Model) eachBlock(points *mat.Dense, work func(from, to int, s *blockScratch)) {
 	mustHaveLength("a point", points.RawRowView(0), len(m.Manifest.Inputs))
-	c, n := m.compile(), points.RawMatrix().Rows
+	c := m.compile()
+	inBlocks(points.RawMatrix().Rows, func(from, to int, s *blockScratch) {
+		c.coordinates.Block(reshape(&s.standardized, len(c.coordinates), to-from), points, from)
+		work(from, to, s)
+	})
+}
+
+var blockScratches = sync.Pool{New: func() any { return new(blockScratch) }}
+
+// inBlocks shares the blocks of n points among the processors. No result depends on their number.
+func inBlocks(n int, work func(from, to int, s *blockScratch)) {
 	var taken atomic.Int64
 	next := func() int { return int(taken.Add(1)-1) * circuit.BlockSize }
 	worker := func() {
-		s := c.blocks.Get().(*blockScratch)
-		defer c.blocks.Put(s)
+		s := blockScratches.Get().(*blockScratch)
+		defer blockScratches.Put(s)
 		for from := next(); from < n; from = next() {
-			to := min(from+circuit.BlockSize, n)
-			c.coordinates.Block(reshape(&s.standardized, len(c.coordinates), to-from), points, from)
-			work(from, to, s)
+			work(from, min(from+circuit.BlockSize, n), s)
 		}
 	}
-	const leastEach = 8 * circuit.BlockSize
+	// Fewer points do not repay waking another processor.
+	const leastEach = 2 * circuit.BlockSize
 	var others sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0)-1, (n-1)/leastEach) {
+	for range min(runtime.GOMAXPROCS(0), n/leastEach) - 1 {
 		others.Go(worker)
 	}
 	worker()
@@ -114,11 +122,9 @@ func (p *program) evaluate(
 ) *mat.Dense {
 	d, n := standardized.Dims()
 	dst := mat.NewDense(n, width, nil)
-	var s blockScratch
-	for from := 0; from < n; from += circuit.BlockSize {
-		to := min(from+circuit.BlockSize, n)
-		fill(dst.Slice(from, to, 0, width).(*mat.Dense), standardized.Slice(0, d, from, to).(*mat.Dense), &s)
-	}
+	inBlocks(n, func(from, to int, s *blockScratch) {
+		fill(dst.Slice(from, to, 0, width).(*mat.Dense), standardized.Slice(0, d, from, to).(*mat.Dense), s)
+	})
 	return dst
 }
 

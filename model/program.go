@@ -15,8 +15,8 @@ type compiled struct {
 	programs    []*program
 	// The output k has the values from starts[k] up to starts[k+1].
 	starts []int
-	// points and blocks hold the scratch space of Predict and of PredictBatch.
-	points, blocks sync.Pool
+	// points holds the scratch space of Predict.
+	points sync.Pool
 }
 
 func (m *Model) compile() *compiled {
@@ -30,7 +30,6 @@ func (m *Model) compile() *compiled {
 			size = max(size, p.pointScratch())
 		}
 		c.points.New = func() any { return new(make([]float64, len(c.coordinates)+size)) }
-		c.blocks.New = func() any { return new(blockScratch) }
 		m.compiled = c
 	})
 	return m.compiled

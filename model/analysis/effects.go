@@ -18,11 +18,17 @@ func (a *Analyzer) MainEffect(output, input int, values []float64) []float64 {
 	if s.IsField() || a.joint == nil || !slices.ContainsFunc(a.joint.Groups, alone) {
 		return nil
 	}
-	points, means := mat.NewDense(n, len(a.model.Manifest.Inputs), nil), make([]float64, len(values))
-	a.cloud(n, 1).fill(points, 0)
-	for k, value := range values {
-		points.SetCol(input, slices.Repeat([]float64{value}, n))
-		means[k] = stat.Mean(data(s.scores(points)), nil)
+	others, means := mat.NewDense(n, len(a.model.Manifest.Inputs), nil), make([]float64, 0, len(values))
+	c := a.cloud(n, 1)
+	c.fill(others, 0)
+	for batch := range slices.Chunk(values, max(c.batch()/n, 1)) {
+		points := mat.NewDense(n*len(batch), c.inputs, slices.Repeat(data(others), len(batch)))
+		for j := range n * len(batch) {
+			points.Set(j, input, batch[j/n])
+		}
+		for scores := range slices.Chunk(data(s.scores(points)), n) {
+			means = append(means, stat.Mean(scores, nil))
+		}
 	}
 	return means
 }
