@@ -2,6 +2,7 @@ package trainer
 
 import (
 	"runtime/debug"
+	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
@@ -105,5 +106,9 @@ const (
 func paceCollector(bytes int64) (restore func()) {
 	const mostGrowth = 40 // per cent
 	before := debug.SetGCPercent(int(min(max(100*heapSlack/max(bytes, 1), 5), mostGrowth)))
+	ballast()
 	return func() { debug.SetGCPercent(before) }
 }
+
+// ballast spares a small fit dozens of collections. It is never touched, and so takes no memory.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, heapSlack) })

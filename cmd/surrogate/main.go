@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"example.com/surrogate-operator/internal/cli"
-	_ "example.com/surrogate-operator/internal/heap"
 	_ "example.com/surrogate-operator/internal/kernel/fastblas"
 )
 
