@@ -195,8 +195,7 @@ func (p *program) polynomial(dst, standardized *mat.Dense, s *blockScratch) {
 	_, n := standardized.Dims()
 	values := reshape(&s.values, len(p.Variables), n)
 	for k := range p.Variables {
-		clear(values.RawRowView(k))
-		p.Variables[k].AddPositions(values.RawRowView(k), standardized)
+		p.Variables[k].PositionsTo(values.RawRowView(k), standardized)
 		p.Variables[k].Apply(values.RawRowView(k))
 	}
 	if p.Network != nil {

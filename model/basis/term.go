@@ -63,8 +63,8 @@ func NewTable(variables []Variable, points *mat.Dense) *Table {
 func (t *Table) Reset(variables []Variable, points *mat.Dense) *Table {
 	n := len(variables)
 	t.variables, t.used, t.values = variables, 0, t.memory.Matrix(n+1, points.RawMatrix().Cols)
-	t.values.Zero()
-	addValues(t.values, variables, points)
+	valuesTo(t.values, variables, points)
+	clear(t.ones())
 	floats.AddConst(1, t.ones())
 	t.rows = slices.Grow(t.rows[:0], n)[:n]
 	for k := range t.rows {

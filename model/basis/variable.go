@@ -41,12 +41,13 @@ func (v *Variable) Position(t []float64) (s float64) {
 // Positions returns the variable's positions at the points (columns), which are given by their standardised inputs.
 func (v *Variable) Positions(points *mat.Dense) []float64 {
 	positions := make([]float64, points.RawMatrix().Cols)
-	v.AddPositions(positions, points)
+	v.PositionsTo(positions, points)
 	return positions
 }
 
-// AddPositions adds them to dst.
-func (v *Variable) AddPositions(dst []float64, points *mat.Dense) {
+// PositionsTo sets dst to them.
+func (v *Variable) PositionsTo(dst []float64, points *mat.Dense) {
+	clear(dst)
 	for i, input := range v.Inputs {
 		kernel.Axpy(v.Weights[i], points.RawRowView(input), dst)
 	}
@@ -122,15 +123,15 @@ func (v *Variable) Sup() []float64 {
 func Values(variables []Variable, points *mat.Dense) *mat.Dense {
 	_, m := points.Dims()
 	values := mat.NewDense(max(len(variables), 1), m, nil)
-	addValues(values, variables, points)
+	valuesTo(values, variables, points)
 	return values
 }
 
-// addValues puts them in the first rows of a matrix of zeros.
-func addValues(dst *mat.Dense, variables []Variable, points *mat.Dense) {
+// valuesTo puts them in the first rows of a matrix.
+func valuesTo(dst *mat.Dense, variables []Variable, points *mat.Dense) {
 	for k := range variables {
 		v, row := &variables[k], dst.RawRowView(k)
-		v.AddPositions(row, points)
+		v.PositionsTo(row, points)
 		v.Apply(row)
 	}
 }

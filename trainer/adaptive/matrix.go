@@ -15,18 +15,18 @@ func product(op blas.Transpose, a, b *mat.Dense) *mat.Dense {
 		rows = columns
 	}
 	c := mat.NewDense(rows, b.RawMatrix().Cols, nil)
-	addProduct(c, 1, op, a, b)
+	multiply(c, 0, 1, op, a, b)
 	return c
 }
 
-// addProduct adds alpha op(a) b to c.
-func addProduct(c *mat.Dense, alpha float64, op blas.Transpose, a, b *mat.Dense) {
+// multiply sets c to beta c + alpha op(a) b.
+func multiply(c *mat.Dense, beta, alpha float64, op blas.Transpose, a, b *mat.Dense) {
 	x, y := b.RawMatrix(), c.RawMatrix()
 	if x.Cols == 1 {
-		blas64.Gemv(op, alpha, a.RawMatrix(), asVector(x), 1, asVector(y))
+		blas64.Gemv(op, alpha, a.RawMatrix(), asVector(x), beta, asVector(y))
 		return
 	}
-	blas64.Gemm(op, blas.NoTrans, alpha, a.RawMatrix(), x, 1, y)
+	blas64.Gemm(op, blas.NoTrans, alpha, a.RawMatrix(), x, beta, y)
 }
 
 func asVector(column blas64.General) blas64.Vector {

@@ -139,7 +139,7 @@ func (g *growth) extend(parent *candidate, variables []int) {
 	for i, f := range parent.term {
 		g.rest = append(append(g.rest[:0], parent.term[:i]...), parent.term[i+1:]...)
 		rest := g.prior.stem(g.rest)
-		g.raise(&rest, parent.key-keyOf(f.Variable, f.Degree), f, nil)
+		g.raise(&rest, parent.key-keyOf(f.Variable, f.Degree), f, g.stemEffects(&rest, f), nil)
 	}
 	var screen []float64
 	if g.screening != nil && (parent.term == nil || len(parent.term) == 1 && parent.determined > 0.5) {
@@ -150,11 +150,26 @@ func (g *growth) extend(parent *candidate, variables []int) {
 		screen = g.weighted
 	}
 	whole := g.prior.stem(parent.term)
+	withInput := g.stemEffects(&whole, basis.Factor{})
 	for _, k := range variables {
-		if !slices.ContainsFunc(parent.term, func(f basis.Factor) bool { return f.Variable == k }) {
-			g.raise(&whole, parent.key, basis.Factor{Variable: k}, screen)
+		if slices.ContainsFunc(parent.term, func(f basis.Factor) bool { return f.Variable == k }) {
+			continue
 		}
+		f, effects := basis.Factor{Variable: k}, withInput
+		if k >= g.prior.inputs {
+			effects = g.stemEffects(&whole, f)
+		}
+		g.raise(&whole, parent.key, f, effects, screen)
 	}
+}
+
+// stemEffects returns those for the next two degrees of a factor.
+func (g *growth) stemEffects(s *stem, f basis.Factor) (effects [2]float64) {
+	for i := range effects {
+		f.Degree = min(f.Degree+1, degreeLimit-1)
+		effects[i] = g.prior.stemEffect(s, f)
+	}
+	return effects
 }
 
 // explains reports whether a parent times a factor clearly explains the residual. The screen
@@ -171,17 +186,19 @@ func (g *growth) explains(screen, factor []float64) bool {
 
 // raise considers a stem, which has the given key, times the next two degrees of a factor. A term that the
 // prior would turn away is still admitted if there is a screen, and it clearly explains the residual.
-func (g *growth) raise(s *stem, key uint64, f basis.Factor, screen []float64) {
+func (g *growth) raise(s *stem, key uint64, f basis.Factor, stemEffects [2]float64, screen []float64) {
 	// The head start is in log variance.
 	const headStart = 4
-	for last := min(f.Degree+2, g.variables[f.Variable].Family.Degree()); f.Degree < last; {
+	pairs := g.prior.pairEffects(s.term, f.Variable)
+	for i := range min(len(stemEffects), g.variables[f.Variable].Family.Degree()-f.Degree) {
 		f.Degree++
-		predicted, excess := g.prior.predict(s, f), 0.0
+		own := factorEffect(g.prior.effects, f.Variable, kindOf(f.Degree, len(s.term) > 0))
+		predicted, excess := stemEffects[i]+pairs+own, 0.0
 		if predicted <= g.threshold && screen == nil {
 			continue
 		}
-		own := key + keyOf(f.Variable, f.Degree)
-		if !g.known.add(own) {
+		raised := key + keyOf(f.Variable, f.Degree)
+		if !g.known.add(raised) {
 			continue
 		}
 		if predicted <= g.threshold {
@@ -190,7 +207,7 @@ func (g *growth) raise(s *stem, key uint64, f basis.Factor, screen []float64) {
 			}
 			excess = g.threshold + headStart - predicted
 		}
-		g.pool = append(g.pool, candidate{term: g.product(s.term, f), key: own, predicted: predicted, excess: excess})
+		g.pool = append(g.pool, candidate{term: g.product(s.term, f), key: raised, predicted: predicted, excess: excess})
 	}
 }
 

@@ -107,23 +107,18 @@ func (p *posterior) determine(room *scratch) {
 
 // solve returns the coefficients U and the residuals Y - F' U.
 func (p *posterior) solve(values *mat.Dense) (coefficients, residuals *mat.Dense) {
-	coefficients = mat.NewDense(p.features, values.RawMatrix().Cols, nil)
 	if p.amongSamples {
 		residuals = p.divide(values)
-		p.addScores(coefficients, 1, residuals)
-		residuals.Scale(p.noise, residuals)
+		coefficients = p.scores(1, residuals)
+		floats.Scale(p.noise, elements(residuals))
 		return coefficients, residuals
 	}
-	residuals = mat.DenseCopyOf(values)
-	passes := 1
-	if p.noise < 1e-9 {
-		passes = 2 // Refinement recovers the digits that the normal equations lose.
-	}
-	for range passes {
-		var slope mat.Dense
-		slope.Scale(-p.noise, coefficients)
-		p.addScores(&slope, 1, residuals)
-		step := p.divide(&slope)
+	coefficients, residuals = p.divide(p.scores(1, values)), mat.DenseCopyOf(values)
+	p.addValues(residuals, -1, coefficients)
+	if p.noise < 1e-9 { // Refinement recovers the digits that the normal equations lose.
+		slope := p.scores(1, residuals)
+		kernel.Axpy(-p.noise, elements(coefficients), elements(slope))
+		step := p.divide(slope)
 		coefficients.Add(coefficients, step)
 		p.addValues(residuals, -1, step)
 	}

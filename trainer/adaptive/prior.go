@@ -114,14 +114,15 @@ func (p *prior) stem(term basis.Term) stem {
 	return s
 }
 
-// predict returns the log variance of a stem times a factor.
-func (p *prior) predict(s *stem, f basis.Factor) float64 {
+// The log variance of a stem times a factor is the sum of three parts, which many candidates share: stemEffect,
+// pairEffects and factorEffect.
+
+// stemEffect depends on the factor's variable only by whether that is a ridge.
+func (p *prior) stemEffect(s *stem, f basis.Factor) float64 {
 	var x [shapeCovariates]float64
 	p.describe(&x, p.times(s.shape, f))
 	e := p.effects[:shapeCovariates]
-	sum := x[0]*e[0] + x[1]*e[1] + (x[2]*e[2] + x[3]*e[3]) + (x[4]*e[4] + x[5]*e[5] + (x[6]*e[6] + x[7]*e[7]))
-	own := factorEffect(p.effects, f.Variable, kindOf(f.Degree, len(s.term) > 0))
-	return sum + (own + s.effect + p.pairEffects(s.term, f.Variable))
+	return s.effect + (x[0]*e[0] + x[1]*e[1] + (x[2]*e[2] + x[3]*e[3]) + (x[4]*e[4] + x[5]*e[5] + (x[6]*e[6] + x[7]*e[7])))
 }
 
 func indicator(b bool) float64 {

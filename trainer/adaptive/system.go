@@ -56,17 +56,20 @@ func (s system) each(visit func(f *mat.Dense, features, samples span)) {
 	}
 }
 
-// addScores adds alpha F values to dst, which has a row for each feature.
-func (s system) addScores(dst *mat.Dense, alpha float64, values *mat.Dense) {
+// scores returns alpha F values, which has a row for each feature.
+func (s system) scores(alpha float64, values *mat.Dense) *mat.Dense {
+	dst := mat.NewDense(s.features, values.RawMatrix().Cols, nil)
 	s.each(func(f *mat.Dense, features, samples span) {
-		addProduct(features.of(dst), alpha, blas.NoTrans, f, samples.of(values))
+		beta := indicator(samples.from > 0)
+		multiply(features.of(dst), beta, alpha, blas.NoTrans, f, samples.of(values))
 	})
+	return dst
 }
 
 // addValues adds alpha F' coefficients to dst, which has a row for each sample.
 func (s system) addValues(dst *mat.Dense, alpha float64, coefficients *mat.Dense) {
 	s.each(func(f *mat.Dense, features, samples span) {
-		addProduct(samples.of(dst), alpha, blas.Trans, f, features.of(coefficients))
+		multiply(samples.of(dst), 1, alpha, blas.Trans, f, features.of(coefficients))
 	})
 }
 

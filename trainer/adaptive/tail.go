@@ -43,9 +43,7 @@ func (l *learner) fitTail(terms []candidate, deviations []float64, p *posterior,
 	_, simulated := p.solve(p.simulate(rand.New(rand.NewPCG(uint64(l.rounds), 6)), draws, nil))
 	var both mat.Dense
 	both.Augment(simulated, residuals)
-	_, width := both.Dims()
-	scores := mat.NewDense(len(deviations), width, nil)
-	l.system(terms, deviations, nil).addScores(scores, 1/p.noise, &both)
+	scores := l.system(terms, deviations, nil).scores(1/p.noise, &both)
 	all := make([]statistics, len(terms))
 	for j := range terms {
 		row := scores.RawRowView(j + 1)

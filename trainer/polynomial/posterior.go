@@ -49,7 +49,7 @@ func clampingError(e model.Expansion, points *mat.Dense) []float64 {
 	positions := mat.NewDense(max(len(e.Variables), 1), n, nil)
 	for k := range e.Variables {
 		v, row := &e.Variables[k], positions.RawRowView(k)
-		v.AddPositions(row, points)
+		v.PositionsTo(row, points)
 		v.Inputs, v.Weights = []int{k}, []float64{1}
 		for i, s := range row {
 			isBeyond[i] = isBeyond[i] || v.Held(s) != s
