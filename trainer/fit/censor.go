@@ -53,6 +53,9 @@ func (s *study) learn(
 	low, high := slices.Min(free), slices.Max(free)
 	for round := 1; ; round++ {
 		predictor, err := s.job.learn(ctx, l, s.response, active, starts)
+		if err != nil && !tooFew(err) && ctx.Err() == nil {
+			s.abort(err)
+		}
 		if err != nil || len(spare) == 0 || round == rounds {
 			return predictor, err
 		}

@@ -78,7 +78,9 @@ func Train(ctx context.Context, all *samples.Set, r recipe.Recipe, o Options) (*
 		failure.Exclude(failures, probes.Points, probes.Weights)
 		return probes
 	})
-	go j.probes()
+	var ahead sync.WaitGroup
+	defer ahead.Wait()
+	ahead.Go(func() { j.probes() })
 	studies, err := j.run(ctx, set)
 	if err != nil {
 		return nil, err

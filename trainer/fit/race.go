@@ -104,7 +104,8 @@ func (r *race) run(entrants []*entrant) (kept []*entrant) {
 	pace, exact := entrants[0], nearExact*r.spread
 	if r.scattered && len(r.splits[0].Test) >= manyTests {
 		if tryAll(); r.errorOf(pace, 1) >= exact {
-			pace = slices.MinFunc(entrants, func(a, b *entrant) int { return cmp.Compare(r.errorOf(a, 1), r.errorOf(b, 1)) })
+			byFirstFold := func(a, b *entrant) int { return cmp.Compare(r.errorOf(a, 1), r.errorOf(b, 1)) }
+			pace = slices.MinFunc(entrants, byFirstFold)
 		}
 	}
 	if r.stay(pace); r.errorOf(pace, 1) >= exact {

@@ -25,6 +25,8 @@ type study struct {
 	entrants []*entrant
 	// wholes counts the fits to all samples that began during the cross-validation.
 	wholes *sync.WaitGroup
+	// abort stops all the fits, because one has failed.
+	abort context.CancelCauseFunc
 	// folds is nil where no fits to part of the samples could be made.
 	folds []*fold
 	// units numbers the independent unit of each sample.
@@ -43,13 +45,17 @@ type study struct {
 
 // study fits a response: first in folds, which give the blend's weights, and then whole.
 // The whole fits may go on from the folds', but nothing goes the other way, so the folds never see their tests.
-func (j *job) study(ctx context.Context, r *response) (*study, error) {
+func (j *job) study(parent context.Context, r *response) (_ *study, err error) {
 	dealt := j.design.Deal(r.points)
 	s := &study{job: j, response: r, learners: j.learners, units: dealt.Units, scattered: dealt.Scattered()}
-	s.wholes = new(sync.WaitGroup)
-	defer s.wholes.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, abort := context.WithCancelCause(parent)
+	s.wholes, s.abort = new(sync.WaitGroup), abort
+	defer func() {
+		if abort(err); err != nil && parent.Err() == nil {
+			err = context.Cause(ctx) // The others' errors only say that they were stopped.
+		}
+		s.wholes.Wait()
+	}()
 	s.output = manifest.Output{
 		Name: r.Name, Width: len(r.Columns), Samples: len(r.points), LeftOut: r.leftOut,
 		Constant: r.spread == 0, Limits: r.limits,
