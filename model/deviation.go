@@ -68,15 +68,14 @@ func (d *Deviation) Signs(dst *mat.Dense, p *gp.Posterior, residuals []float64, 
 		}
 		dst.Set(SignConstant, i, 1)
 		dst.Set(SignResiduals, i, kernel.Shepard(at.Correlations.RawRowView(i), residuals, p.Nugget))
-		dst.Set(SignDisagreement, i, d.Floor+disagreement)
+		dst.Set(SignDisagreement, i, math.Log(d.Floor+disagreement))
 		dst.Set(SignLevel, i, level)
 		dst.Set(SignLevelSquared, i, level*level)
 	}
 	variances = p.Variances(at.Correlations)
 	dst.SetRow(SignVariance, variances)
-	for _, sign := range []int{SignVariance, SignResiduals, SignDisagreement} {
-		kernel.Log(dst.RawRowView(sign))
-	}
+	kernel.Log(dst.RawRowView(SignVariance))
+	kernel.Log(dst.RawRowView(SignResiduals))
 	for k := range at.Coordinates.RawMatrix().Rows {
 		dst.SetRow(Signs+k, at.Coordinates.RawRowView(k))
 	}

@@ -260,3 +260,18 @@ func TestADeviationIsTheSameWhetherOrNotAKernelLendsItsCorrelations(t *testing.T
 		}
 	}
 }
+
+func TestNoBatchSeesWhatAnotherLeftInTheScratchSpace(t *testing.T) {
+	m, inputs := everyKind(), modeltest.Uniform(9)
+	rng := rand.New(rand.NewPCG(3, 3))
+	other := modeltest.New(inputs, modeltest.Blended(rng, modeltest.Scalar(rng, modeltest.Variables(inputs), 5), 9))
+	for _, n := range []int{1, 7, 300} {
+		points := modeltest.Draw(rng, m.Manifest.Inputs, n)
+		want := m.PredictUncertain(points)
+		other.PredictUncertain(mat.NewDense(n, len(inputs), slices.Repeat([]float64{math.NaN()}, n*len(inputs))))
+		if got := m.PredictUncertain(points); !mat.Equal(got.Mean, want.Mean) ||
+			!floats.Same(got.Deviation.RawMatrix().Data, want.Deviation.RawMatrix().Data) {
+			t.Errorf("%d points are predicted otherwise after another model's", n)
+		}
+	}
+}

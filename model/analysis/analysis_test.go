@@ -142,7 +142,10 @@ func TestTailsAndMainEffectOfASumOfTwoUniforms(t *testing.T) {
 	if s.Exceedances[1].Error == 0 {
 		t.Error("an event that was never seen is stated to be impossible")
 	}
-	near(t, "main effect", a.MainEffect(0, 1, []float64{0.7})[0], 0.7, 1e-3)
+	held := floats.Span(make([]float64, 70), -0.9, 0.9) // These take several batches.
+	if effect := a.MainEffect(0, 1, held); !floats.EqualApprox(effect, held, 1e-3) {
+		t.Errorf("the main effect at %v is %v", held, effect)
+	}
 }
 
 func TestInputsThatAllDependOnEachOtherUseTheSamples(t *testing.T) {

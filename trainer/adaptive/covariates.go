@@ -199,7 +199,8 @@ func (x *covariates) sum(dst, weights []float64, links []link) {
 		dst[c] = kernel.Dot(x.shapes.RawRowView(c)[:len(weights)], weights)
 	}
 	for i, f := range x.factors {
-		own, values, weight := dst[of(f.variable, 0):][:variableCovariates], &factorKinds[f.kind], x.parts[len(x.parts)-1-i]
+		own, values := dst[of(f.variable, 0):][:variableCovariates], &factorKinds[f.kind]
+		weight := x.parts[len(x.parts)-1-i]
 		own[0], own[1], own[2] = own[0]+weight*values[0], own[1]+weight*values[1], own[2]+weight*values[2]
 		own[3], own[4] = own[3]+weight*values[3], own[4]+weight*values[4]
 	}

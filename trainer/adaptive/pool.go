@@ -207,7 +207,8 @@ func (g *growth) raise(s *stem, key uint64, f basis.Factor, stemEffects [2]float
 			}
 			excess = g.threshold + headStart - predicted
 		}
-		g.pool = append(g.pool, candidate{term: g.product(s.term, f), key: raised, predicted: predicted, excess: excess})
+		term := g.product(s.term, f)
+		g.pool = append(g.pool, candidate{term: term, key: raised, predicted: predicted, excess: excess})
 	}
 }
 

@@ -122,7 +122,8 @@ func (p *prior) stemEffect(s *stem, f basis.Factor) float64 {
 	var x [shapeCovariates]float64
 	p.describe(&x, p.times(s.shape, f))
 	e := p.effects[:shapeCovariates]
-	return s.effect + (x[0]*e[0] + x[1]*e[1] + (x[2]*e[2] + x[3]*e[3]) + (x[4]*e[4] + x[5]*e[5] + (x[6]*e[6] + x[7]*e[7])))
+	sum := x[0]*e[0] + x[1]*e[1] + (x[2]*e[2] + x[3]*e[3]) + (x[4]*e[4] + x[5]*e[5] + (x[6]*e[6] + x[7]*e[7]))
+	return s.effect + sum
 }
 
 func indicator(b bool) float64 {
