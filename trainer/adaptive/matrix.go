@@ -21,16 +21,7 @@ func product(op blas.Transpose, a, b *mat.Dense) *mat.Dense {
 
 // multiply sets c to beta c + alpha op(a) b.
 func multiply(c *mat.Dense, beta, alpha float64, op blas.Transpose, a, b *mat.Dense) {
-	x, y := b.RawMatrix(), c.RawMatrix()
-	if x.Cols == 1 {
-		blas64.Gemv(op, alpha, a.RawMatrix(), asVector(x), beta, asVector(y))
-		return
-	}
-	blas64.Gemm(op, blas.NoTrans, alpha, a.RawMatrix(), x, beta, y)
-}
-
-func asVector(column blas64.General) blas64.Vector {
-	return blas64.Vector{N: column.Rows, Inc: column.Stride, Data: column.Data}
+	blas64.Gemm(op, blas.NoTrans, alpha, a.RawMatrix(), b.RawMatrix(), beta, c.RawMatrix())
 }
 
 // elements returns the entries of a matrix that is no slice of a wider one.

@@ -166,7 +166,7 @@ func (l *learner) change(k int, cofactors [][]float64, other basis.Variable, shi
 	for n, cofactor := range cofactors[:min(len(cofactors), other.Family.Degree())] {
 		present := l.scratch.table.Factor(basis.Factor{Variable: k, Degree: n + 1})
 		floats.SubTo(difference, table.Factor(basis.Factor{Degree: n + 1}), present)
-		if n == 0 {
+		if n == 0 { // A fresh page that is read before it is written costs a second fault.
 			kernel.MulScaled(change, difference, cofactor, 1/step)
 			continue
 		}
