@@ -268,10 +268,14 @@ func TestNoBatchSeesWhatAnotherLeftInTheScratchSpace(t *testing.T) {
 	for _, n := range []int{1, 7, 300} {
 		points := modeltest.Draw(rng, m.Manifest.Inputs, n)
 		want := m.PredictUncertain(points)
-		other.PredictUncertain(mat.NewDense(n, len(inputs), slices.Repeat([]float64{math.NaN()}, n*len(inputs))))
-		if got := m.PredictUncertain(points); !mat.Equal(got.Mean, want.Mean) ||
-			!floats.Same(got.Deviation.RawMatrix().Data, want.Deviation.RawMatrix().Data) {
-			t.Errorf("%d points are predicted otherwise after another model's", n)
+		// Only a model of the same shape gets the scratch matrices uncleared.
+		for k, before := range []*model.Model{other, m} {
+			d := len(before.Manifest.Inputs)
+			before.PredictUncertain(mat.NewDense(n, d, slices.Repeat([]float64{math.NaN()}, n*d)))
+			if got := m.PredictUncertain(points); !mat.Equal(got.Mean, want.Mean) ||
+				!floats.Same(got.Deviation.RawMatrix().Data, want.Deviation.RawMatrix().Data) {
+				t.Errorf("%d points are predicted otherwise after model %d's", n, k)
+			}
 		}
 	}
 }
