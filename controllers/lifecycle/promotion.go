@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -145,7 +146,7 @@ func (o Observation) surplus() []string {
 	spared := o.inUse()
 	room := spec.HistoryLimitOrDefault()
 	var surplus []string
-	for _, s := range o.Folder.Revisions {
+	for _, s := range o.Folder.newestFirst() {
 		expired := o.Now.Sub(s.Modified) > abandonAfter
 		if s.Complete {
 			room--
@@ -156,6 +157,17 @@ func (o Observation) surplus() []string {
 		}
 	}
 	return surplus
+}
+
+// newestFirst orders the revisions by their times, and then by their promotions: some stores list whole seconds.
+func (f *Folder) newestFirst() []Stored {
+	promoted := map[string]int{}
+	for n, p := range f.Ledger.Promotions {
+		promoted[p.Revision] = n + 1
+	}
+	return slices.SortedStableFunc(slices.Values(f.Revisions), func(a, b Stored) int {
+		return cmp.Or(b.Modified.Compare(a.Modified), promoted[b.Revision]-promoted[a.Revision])
+	})
 }
 
 // inUse lists the revisions that are kept whatever the history limit.

@@ -12,6 +12,7 @@ import (
 
 	"example.com/surrogate-operator/api/recipe"
 	. "example.com/surrogate-operator/api/v1alpha1"
+	"example.com/surrogate-operator/internal/artifact"
 	"example.com/surrogate-operator/model/manifest"
 )
 
@@ -390,4 +391,17 @@ func TestHistory(t *testing.T) {
 			}
 		},
 	}.run(t, ready)
+}
+
+// Some stores list times in whole seconds, and revisions with equal times come in the order of their names.
+func TestOfRevisionsStoredAtOnceTheEarlierPromotedIsPruned(t *testing.T) {
+	o := Observation{Surrogate: &Surrogate{}, Spec: "edited", Folder: &Folder{}}
+	o.Surrogate.Spec.HistoryLimit, o.Folder.Ledger.Revision = 2, "r3"
+	for _, revision := range []string{"r1", "r2", "r3"} {
+		o.Folder.Revisions = append(o.Folder.Revisions, Stored{Revision: revision, Complete: true})
+		o.Folder.Ledger.Promotions = append(o.Folder.Ledger.Promotions, artifact.Promotion{Revision: revision})
+	}
+	if surplus := o.surplus(); !slices.Equal(surplus, []string{"r1"}) {
+		t.Errorf("%v would be pruned", surplus)
+	}
 }
